@@ -1,0 +1,154 @@
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"qtr/internal/jsonl"
+)
+
+// Format is the version of the folder's layout, kept in corpus.json. A folder without that file is version 1.
+const Format = 1
+
+const manifestName = "corpus.json"
+
+type manifest struct {
+	Format int `json:"format"`
+}
+
+// Load reads a folder. It fails at the first row that would make results wrong.
+func Load(dir string) (*Corpus, error) {
+	c, problems, err := read(dir)
+	if err != nil {
+		return nil, err
+	}
+	if problems = append(problems, c.validate()...); len(problems) > 0 {
+		return nil, fmt.Errorf("%w; 'qtr data check' lists every problem", problems[0])
+	}
+	return c, nil
+}
+
+// ErrNoCorpus reports a folder that holds none of a corpus's files.
+var ErrNoCorpus = errors.New("no corpus: expected bugs.jsonl and patches.jsonl, plain or gzipped; 'qtr data import' builds them")
+
+// read returns the rows that could be decoded, and an error for each of the others.
+func read(dir string) (*Corpus, []error, error) {
+	if info, err := os.Stat(dir); err != nil {
+		return nil, nil, fmt.Errorf("corpus: %w", err)
+	} else if !info.IsDir() {
+		return nil, nil, fmt.Errorf("%s is a file; a corpus is the folder that holds it", dir)
+	}
+	if err := checkFormat(dir); err != nil {
+		return nil, nil, err
+	}
+	c := new(Corpus)
+	tables := c.tables()
+	problems := make([][]error, len(tables))
+	var readers sync.WaitGroup
+	found := false
+	for i, table := range tables {
+		path, exists, err := tablePath(dir, table.name)
+		if err != nil {
+			problems[i] = []error{err}
+		} else if exists {
+			readers.Go(func() { problems[i] = table.read(path) })
+		}
+		found = found || exists
+	}
+	readers.Wait()
+	if !found {
+		return nil, nil, fmt.Errorf("%s: %w", dir, ErrNoCorpus)
+	}
+	c.Index()
+	return c, slices.Concat(problems...), nil
+}
+
+func checkFormat(dir string) error {
+	rows, err := jsonl.ReadFile[manifest](filepath.Join(dir, manifestName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if len(rows) > 0 && rows[0].Format > Format {
+		return fmt.Errorf("%s has corpus format %d and this qtr reads up to %d; upgrade qtr", dir, rows[0].Format, Format)
+	}
+	return err
+}
+
+// tablePath returns the table's file, or where a new one belongs.
+func tablePath(dir, name string) (path string, exists bool, err error) {
+	plain := filepath.Join(dir, name+".jsonl")
+	_, plainErr := os.Stat(plain)
+	_, zippedErr := os.Stat(plain + ".gz")
+	switch {
+	case plainErr == nil && zippedErr == nil:
+		return "", true, fmt.Errorf("both %s and %[1]s.gz exist; remove one", plain)
+	case plainErr == nil:
+		return plain, true, nil
+	}
+	return plain + ".gz", zippedErr == nil, nil
+}
+
+// A table ties one file to one list of a corpus.
+type table struct {
+	name  string
+	rows  int
+	read  func(path string) []error
+	write func(path string) error
+}
+
+// tables lists bugs first, so that a save which stops half way leaves no row without its bug.
+func (c *Corpus) tables() []table {
+	bugPlace := func(row *Bug) *jsonl.Place { return &row.Place }
+	patchPlace := func(row *Patch) *jsonl.Place { return &row.Place }
+	return []table{
+		newTable("bugs", &c.Bugs, bugPlace),
+		newTable("swe-bugs", &c.SWEBugs, bugPlace),
+		newTable("patches", &c.Patches, patchPlace),
+		newTable("swe-patches", &c.SWEPatches, patchPlace),
+		newTable("quatrain-pairs", &c.Pairs, func(row *Pair) *jsonl.Place { return &row.Place }),
+		newTable("peer-verdicts", &c.PeerVerdicts, func(row *PeerVerdict) *jsonl.Place { return &row.Place }),
+	}
+}
+
+// maxBadRows ends the reading of a file that is plainly something else.
+const maxBadRows = 1000
+
+func newTable[T any](name string, rows *[]*T, place func(*T) *jsonl.Place) table {
+	read := func(path string) (problems []error) {
+		for record, err := range jsonl.File(path) {
+			row := new(T)
+			if err == nil {
+				err = record.Decode(row)
+			}
+			if err != nil {
+				if problems = append(problems, err); len(problems) == maxBadRows {
+					break
+				}
+				continue
+			}
+			*place(row) = record.Place
+			*rows = append(*rows, row)
+		}
+		return problems
+	}
+	return table{name, len(*rows), read, func(path string) error { return jsonl.WriteFile(path, *rows) }}
+}
+
+// Save writes the corpus to a folder. Each file is replaced whole or not at all.
+func (c *Corpus) Save(dir string) error {
+	for _, table := range c.tables() {
+		path, exists, err := tablePath(dir, table.name)
+		if err == nil && (exists || table.rows > 0) {
+			err = table.write(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return jsonl.WriteFile(filepath.Join(dir, manifestName), []manifest{{Format}})
+}
