@@ -1,0 +1,78 @@
+package boost
+
+// Model is a trained ensemble. It is safe for concurrent use, and encodes as JSON.
+type Model struct {
+	width   int
+	base    float64
+	logOdds bool
+	roots   []int32
+	nodes   []node
+}
+
+// A node is a leaf if left is 0. Otherwise its children are left and left+1, both after it.
+type node struct {
+	threshold   float32
+	value       float32
+	left        int32
+	feature     uint16
+	missingLeft bool
+}
+
+func (n *node) child(row []float32) int32 {
+	if x := row[n.feature]; x <= n.threshold || x != x && n.missingLeft {
+		return n.left
+	}
+	return n.left + 1
+}
+
+// Width is the number of features that a row must have.
+func (m *Model) Width() int { return m.width }
+
+// Predict is the raw score of a row: log-odds for Logistic, the label for Squared and for a Forest,
+// and a number that orders the rows of a group for the ranking losses.
+func (m *Model) Predict(row []float32) float64 {
+	score := m.base
+	for _, root := range m.roots {
+		n := &m.nodes[root]
+		for n.left != 0 {
+			n = &m.nodes[n.child(row)]
+		}
+		score += float64(n.value)
+	}
+	return score
+}
+
+// Probability is Predict on the scale of 0 to 1.
+func (m *Model) Probability(row []float32) float64 {
+	if m.logOdds {
+		return sigmoid(m.Predict(row))
+	}
+	return min(max(m.Predict(row), 0), 1)
+}
+
+// Explain divides Predict among the features: each split on the row's path credits its feature with
+// the change in the mean score of the training rows. Base, the same for all rows, plus the contributions is Predict.
+func (m *Model) Explain(row []float32) (base float64, contributions []float64) {
+	base, contributions = m.base, make([]float64, m.width)
+	for _, root := range m.roots {
+		n := &m.nodes[root]
+		base += float64(n.value)
+		for n.left != 0 {
+			next := &m.nodes[n.child(row)]
+			contributions[n.feature] += float64(next.value) - float64(n.value)
+			n = next
+		}
+	}
+	return base, contributions
+}
+
+// Splits counts the splits on each feature.
+func (m *Model) Splits() []int {
+	splits := make([]int, m.width)
+	for _, n := range m.nodes {
+		if n.left != 0 {
+			splits[n.feature]++
+		}
+	}
+	return splits
+}
