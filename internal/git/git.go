@@ -1,0 +1,144 @@
+// Package git reads repositories through the git command. It never runs a
+// repository's hooks, filters or diff programs, never writes into one and, except
+// in [Clone], never uses the network.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"qtr/internal/text"
+)
+
+// maxOutput bounds what is read into memory at once, such as one file or one diff.
+const maxOutput = 256 << 20
+
+// A Repo is a repository, bare or not. It is safe for concurrent use.
+type Repo struct {
+	// GitDir is the absolute path of the repository's own folder.
+	GitDir string
+	// Shallow says that the clone lacks the older history.
+	Shallow bool
+}
+
+// An Error is git's own complaint.
+type Error struct{ Command, Message string }
+
+func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, e.Message) }
+
+// Open finds the repository that holds dir.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	var out bytes.Buffer
+	process := command(ctx, "-C", dir, "rev-parse", "--is-shallow-repository", "--absolute-git-dir")
+	process.Stdout = &out
+	if err := run(ctx, "rev-parse", process); err != nil {
+		var refusal *Error
+		if errors.As(err, &refusal) {
+			return nil, fmt.Errorf("%s: %s; give the folder of a git clone", dir, refusal.Message)
+		}
+		return nil, err
+	}
+	shallow, gitDir, _ := strings.Cut(strings.TrimSuffix(out.String(), "\n"), "\n")
+	return &Repo{GitDir: filepath.Clean(gitDir), Shallow: shallow == "true"}, nil
+}
+
+// Stream runs a plumbing command and hands its output to read, which may stop early by
+// returning an error. Revisions that users chose must go through [Repo.Resolve] first.
+func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(io.Reader) error, args ...string) error {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	process := command(running, append([]string{"--git-dir=" + r.GitDir}, args...)...)
+	process.Dir = r.GitDir
+	process.Stdin = stdin
+	// No protocol is allowed, so even an old git cannot fetch what a partial clone lacks.
+	process.Env = append(process.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	out, in, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	process.Stdout = in
+	ended := make(chan error, 1)
+	go func() { ended <- errors.Join(run(ctx, args[0], process), in.Close()) }()
+	if err = read(out); err != nil {
+		stop()
+	} else {
+		_, err = io.Copy(io.Discard, out)
+	}
+	_ = out.Close() // Nothing is lost by closing a pipe that was only read.
+	failure := <-ended
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && (failure == nil || !errors.Is(err, io.ErrUnexpectedEOF)):
+		return err
+	}
+	return failure // It also explains output that ended too soon.
+}
+
+// Output is Stream for output that fits in memory.
+func (r *Repo) Output(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
+	var data []byte
+	err := r.Stream(ctx, stdin, func(out io.Reader) (err error) {
+		data, err = text.ReadAll(out, maxOutput)
+		return err
+	}, args...)
+	return data, err
+}
+
+// command prepares git with the settings that keep a repository's own configuration from running anything.
+func command(ctx context.Context, args ...string) *exec.Cmd {
+	process := exec.CommandContext(ctx, "git", append([]string{
+		"--no-pager", "--no-replace-objects", "--no-optional-locks",
+		"-c", "core.hooksPath=" + os.DevNull,
+		"-c", "core.fsmonitor=false",
+		"-c", "core.quotePath=false",
+		"-c", "log.showSignature=false",
+		"-c", "diff.suppressBlankEmpty=false",
+		"-c", "i18n.logOutputEncoding=UTF-8",
+	}, args...)...)
+	process.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=0")
+	process.WaitDelay = time.Second
+	return process
+}
+
+// redirectsGit picks out the variables, as set inside a hook, that would point git at another repository or change its diffs.
+func redirectsGit(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{
+		"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_PREFIX",
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
+		"GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS",
+	}, name)
+}
+
+func run(ctx context.Context, name string, process *exec.Cmd) error {
+	var complaints bytes.Buffer
+	process.Stderr = &complaints
+	err := process.Run()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		return errors.New("git is not on the PATH; install it")
+	case errors.As(err, new(*exec.ExitError)):
+		message := err.Error()
+		for line := range strings.Lines(complaints.String()) {
+			if cause, ok := strings.CutPrefix(line, "fatal: "); ok {
+				message = cause
+				break
+			}
+			message = line
+		}
+		return &Error{name, strings.TrimSpace(message)}
+	}
+	return err
+}
