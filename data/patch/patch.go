@@ -13,13 +13,17 @@ type File struct {
 	// OldPath and NewPath are empty where the diff names no such file.
 	OldPath, NewPath string
 	Created, Deleted bool
+	Renamed, Copied  bool
 	Binary           bool
-	Hunks            []Hunk
+	// ModeChanged says that the permissions, or svn's properties, change.
+	ModeChanged bool
+	Hunks       []Hunk
 }
 
 // A Hunk is a run of changed lines with their context.
 type Hunk struct {
 	// OldStart and NewStart count from 1; they are 0 where the diff gives no position.
+	// A side without lines starts where its first line would be.
 	OldStart, NewStart int
 	// Section is the text after the second "@@", usually the enclosing declaration.
 	Section string

@@ -1,0 +1,123 @@
+package patch
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A parser walks the lines of a diff. Each read method starts at the line
+// that it recognises, and leaves at past everything that it took.
+type parser struct {
+	lines []string
+	at    int
+	patch Patch
+	// file is the last of patch.Files while hunks may still be added to it.
+	file *File
+	// gitHeader says that a "diff --git" line opened file; named, that its "---" and "+++" lines were read.
+	gitHeader, named bool
+	// fence is the open Markdown fence, if any.
+	fence string
+	// paragraphs are the parts of the commit messages so far.
+	paragraphs []string
+}
+
+func parseLines(lines []string) (*Patch, error) {
+	p := &parser{lines: dedent(lines)}
+	for p.at < len(p.lines) {
+		if err := p.readNext(); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.patch.Files) == 0 {
+		if hunk, ok := bareHunk(lines); ok {
+			p.addHunk(hunk)
+		}
+	}
+	if !p.patch.changesSomething() {
+		return nil, ErrNoDiff
+	}
+	p.patch.Message = strings.Join(p.paragraphs, "\n\n")
+	return &p.patch, nil
+}
+
+// line returns line i, or nothing outside the text.
+func (p *parser) line(i int) string {
+	if i < 0 || i >= len(p.lines) {
+		return ""
+	}
+	return p.lines[i]
+}
+
+func (p *parser) readNext() error {
+	line := p.lines[p.at]
+	switch {
+	case p.isMessageStart(p.at):
+		p.file = nil
+		p.readMessage()
+	case fenceOf(line) != "":
+		p.readFence()
+	case strings.HasPrefix(line, "diff --git "):
+		p.readGitHeader()
+	case strings.HasPrefix(line, "@@@ "):
+		return p.errorf("this is the combined diff of a merge; diff it against one parent, as with 'git show --first-parent'")
+	case p.isNamePair(p.at):
+		p.readNamePair()
+	case isHunkHeader(line):
+		p.readUnifiedHunk()
+	case p.isContextHunk(p.at):
+		return p.readContextHunk()
+	case p.isNormalHunk(p.at):
+		p.readNormalHunk()
+	case p.isSignature(p.at):
+		p.file = nil
+		p.at++
+	case p.readFileLine():
+	case p.file != nil && isChange(line):
+		if len(p.file.Hunks) > 0 {
+			return p.errorf("%q looks like a changed line but belongs to no hunk; correct the hunk's header or remove the text after the diff", shorten(line))
+		}
+		p.readHunkBody(Hunk{}, p.at)
+	case p.file != nil && p.named && len(p.file.Hunks) == 0 && strings.HasPrefix(line, " ") && strings.TrimSpace(line) != "":
+		p.readHunkBody(Hunk{}, p.at)
+	default:
+		p.at++
+	}
+	return nil
+}
+
+func (p *parser) errorf(format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", p.at+1, fmt.Sprintf(format, args...))
+}
+
+func shorten(line string) string { return fmt.Sprintf("%.40s", line) }
+
+func (p *parser) startFile(file File) {
+	p.patch.Files = append(p.patch.Files, file)
+	p.file = &p.patch.Files[len(p.patch.Files)-1]
+	p.gitHeader, p.named = false, false
+}
+
+func (p *parser) addHunk(hunk Hunk) {
+	if len(hunk.Lines) == 0 {
+		return
+	}
+	if p.file == nil {
+		p.startFile(File{})
+	}
+	p.file.Hunks = append(p.file.Hunks, hunk)
+}
+
+func isChange(line string) bool {
+	return line != "" && (Op(line[0]) == Added || Op(line[0]) == Removed)
+}
+
+// changesSomething is false for headers that no change follows, as in a diff that was cut off.
+func (p *Patch) changesSomething() bool {
+	for _, file := range p.Files {
+		if file.Created || file.Deleted || file.Binary || file.Renamed || file.Copied || file.ModeChanged {
+			return true
+		}
+	}
+	counts := p.Counts()
+	return counts.Added+counts.Removed > 0
+}
