@@ -28,3 +28,27 @@ func For(ctx context.Context, n int, work func(i int) error) error {
 	}
 	return group.Wait()
 }
+
+// Distinct returns work's result for each key, and calls it once for keys that are equal.
+func Distinct[K comparable, V any](ctx context.Context, keys []K, work func(K) (V, error)) ([]V, error) {
+	first := make(map[K]int, len(keys))
+	var distinct []int
+	for i, key := range keys {
+		if _, seen := first[key]; !seen {
+			first[key] = i
+			distinct = append(distinct, i)
+		}
+	}
+	results := make([]V, len(keys))
+	err := For(ctx, len(distinct), func(n int) (err error) {
+		results[distinct[n]], err = work(keys[distinct[n]])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, key := range keys {
+		results[i] = results[first[key]]
+	}
+	return results, nil
+}

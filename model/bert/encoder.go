@@ -1,0 +1,68 @@
+// Package bert turns text into the token vectors of a BERT in ONNX form.
+package bert
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"qtr/model/ort"
+)
+
+// An Encoder embeds texts. It is safe for concurrent use.
+type Encoder struct {
+	*Tokenizer
+	spec    Spec
+	session *ort.Session
+}
+
+// Open loads an encoder, downloading it and ONNX Runtime on first use.
+func Open(ctx context.Context, spec Spec) (*Encoder, error) {
+	encoder := &Encoder{spec: spec}
+	var group errgroup.Group
+	group.Go(func() error {
+		vocabulary, err := spec.read(ctx, vocabularyFile, spec.VocabularySHA256)
+		if err == nil {
+			encoder.Tokenizer, err = NewTokenizer(string(vocabulary), spec.Casing)
+		}
+		return err
+	})
+	group.Go(func() (err error) {
+		encoder.session, err = spec.openSession(ctx)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		encoder.Close()
+		return nil, err
+	}
+	return encoder, nil
+}
+
+// Spec returns what the encoder was opened from.
+func (e *Encoder) Spec() Spec { return e.spec }
+
+// Close frees the encoder.
+func (e *Encoder) Close() {
+	if e.session != nil {
+		e.session.Close()
+	}
+}
+
+// Embed returns the vectors of the first maxTokens tokens of text.
+func (e *Encoder) Embed(text string, maxTokens int) (*Embedding, error) {
+	return e.embed(e.Tokenize(text, maxTokens))
+}
+
+// embed runs one text alone. An 8-bit model picks its scales anew in each run,
+// so in a batch a text's vectors would depend on its neighbours.
+func (e *Encoder) embed(tokens Tokens) (*Embedding, error) {
+	outputs, err := e.session.Run(ort.Ints(tokens.IDs, 1, len(tokens.IDs)))
+	if err != nil {
+		return nil, fmt.Errorf("encoder %s: %w", e.spec.Source, err)
+	}
+	if shape := outputs[0].Shape; len(shape) != 3 || int(shape[1]) != len(tokens.IDs) {
+		return nil, fmt.Errorf("encoder %s: its first output has shape %v, not a vector for each token", e.spec.Source, shape)
+	}
+	return &Embedding{tokens, outputs[0].Floats}, nil
+}
