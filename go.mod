@@ -12,6 +12,7 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 	google.golang.org/protobuf v1.36.12
+	gonum.org/v1/gonum v0.18.0
 )
 
 require (
@@ -63,7 +64,7 @@ require (
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/image v0.39.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	gonum.org/v1/gonum v0.18.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
 	gonum.org/v1/plot v0.17.0 // indirect
 	modernc.org/libc v1.80.1 // indirect
 	modernc.org/mathutil v1.7.1 // indirect
