@@ -1,6 +1,12 @@
 // Package report reads bug reports and failing-test output from files.
 package report
 
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
 // A Report is what is known of a bug before it is fixed. It never holds
 // tracker comments, which give the fix away.
 type Report struct {
@@ -18,4 +24,25 @@ type FailingTest struct {
 	// Message is the failure's message and stack trace.
 	Message string `json:"message,omitempty"`
 	Source  string `json:"source,omitempty"`
+}
+
+// New returns a report with Unix line ends and no blank edges. Without a
+// title, the description's first line serves as one.
+func New(title, description string) *Report {
+	title, description = tidy(title), tidy(description)
+	if title == "" {
+		title, description, _ = strings.Cut(description, "\n")
+	}
+	return &Report{Title: strings.TrimSpace(strings.ReplaceAll(title, "\n", " ")), Description: strings.TrimSpace(description)}
+}
+
+// Empty reports whether there is nothing to judge a patch against.
+func (r *Report) Empty() bool {
+	return r.Title == "" && r.Description == "" && len(r.FailingTests) == 0
+}
+
+// tidy also composes accents, which macOS and some editors store apart.
+func tidy(content string) string {
+	content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\r", "\n")
+	return strings.TrimSpace(norm.NFC.String(content))
 }

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"qtr/data/report"
+	"qtr/data/tracker"
+)
+
+// trackerFlags say where reports are fetched from.
+type trackerFlags struct {
+	jira    string
+	refresh bool
+}
+
+func addTrackerFlags(command *cobra.Command) *trackerFlags {
+	f := new(trackerFlags)
+	command.Flags().StringVar(&f.jira, "jira", "", "`URL` of the Jira that keys belong to (default $JIRA_URL, or Apache's)")
+	command.Flags().BoolVar(&f.refresh, "refresh", false, "fetch reports again even if they are cached")
+	return f
+}
+
+func (f *trackerFlags) client() (*tracker.Client, error) {
+	client, err := tracker.New(f.jira)
+	if err != nil {
+		return nil, usageErrorf("%w", err)
+	}
+	client.Refresh = f.refresh
+	return client, nil
+}
+
+// bugFlags name the bug, or the bugs, that patches are judged against.
+type bugFlags struct {
+	bug, bugs, tests string
+	tracker          *trackerFlags
+}
+
+func addBugFlags(command *cobra.Command) *bugFlags {
+	f := &bugFlags{tracker: addTrackerFlags(command)}
+	command.Flags().StringVar(&f.bug, "bug", "", "the `report`: a file, Jira key, issue URL, owner/repo#12, Defects4J id or id in --bugs")
+	command.Flags().StringVar(&f.bugs, "bugs", "", "JSON Lines `file` of reports, plain or gzipped")
+	command.Flags().StringVar(&f.tests, "tests", "", "`file` with the output of the failing tests")
+	return f
+}
+
+// single reports whether the flags describe one bug, for load, rather than many, for all.
+func (f *bugFlags) single() bool { return f.bug != "" || f.tests != "" }
+
+// load returns the one bug. With --tests alone it has failing tests and no title.
+func (f *bugFlags) load(command *cobra.Command) (*report.Report, error) {
+	bug := new(report.Report)
+	var err error
+	switch {
+	case f.bug != "":
+		bug, err = f.find(command, strings.TrimSpace(f.bug))
+	case f.tests == "" || f.bugs != "":
+		err = usageErrorf("name the bug with --bug")
+	}
+	if err == nil && f.tests != "" {
+		bug.FailingTests, err = readInput(command, f.tests, report.ReadTests)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if bug.Empty() {
+		return nil, fmt.Errorf("%s has neither a report nor failing tests; add their output with --tests", bug.ID)
+	}
+	return bug, nil
+}
+
+// all returns the reports of --bugs under their ids and their trackers' names.
+func (f *bugFlags) all(command *cobra.Command) (map[string]*report.Report, error) {
+	switch {
+	case f.bugs == "":
+		return nil, usageErrorf("name one bug with --bug, or give the reports with --bugs")
+	case f.tests != "":
+		return nil, usageErrorf("--tests belongs to one bug; name it with --bug")
+	}
+	return report.ReadSet(f.bugs, warnSkipped(command))
+}
+
+func (f *bugFlags) find(command *cobra.Command, name string) (*report.Report, error) {
+	info, statErr := os.Stat(name)
+	isFile := name == "-" || (statErr == nil && !info.IsDir())
+	if f.bugs != "" {
+		bug, err := report.Find(f.bugs, name, warnSkipped(command))
+		// A name that the file lacks is more likely a slip than a wish to go online.
+		elsewhere := isFile || f.tracker.jira != "" || strings.Contains(name, "://")
+		if !elsewhere || !errors.As(err, new(*report.UnknownError)) {
+			return bug, err
+		}
+	}
+	if isFile {
+		return readInput(command, name, report.Read)
+	}
+	client, err := f.tracker.client()
+	if err != nil {
+		return nil, err
+	}
+	issue, err := client.Fetch(command.Context(), name)
+	switch {
+	case errors.Is(err, tracker.ErrUnknownName) && statErr == nil:
+		return nil, fmt.Errorf("--bug %s is a folder; name the report's file", name)
+	case errors.Is(err, tracker.ErrUnknownName):
+		return nil, fmt.Errorf("--bug %s: no such file, and %w", name, err)
+	case err != nil:
+		return nil, err
+	case issue.PullRequest:
+		warn(command, issue.ID+" is a pull request: its text may describe a fix rather than the bug")
+	}
+	return &issue.Report, nil
+}
+
+// readInput applies read to a file, or to standard input for "-".
+func readInput[T any](command *cobra.Command, path string, read func(string, io.Reader) (T, error)) (none T, err error) {
+	if path == "-" {
+		return read("stdin", command.InOrStdin())
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return none, err
+	}
+	defer file.Close()
+	return read(path, file)
+}
+
+func warnSkipped(command *cobra.Command) func(error) {
+	return func(err error) { warn(command, err.Error()+"; skipped") }
+}

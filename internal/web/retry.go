@@ -1,0 +1,79 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+const (
+	maxAttempts = 4
+	// maxWait allows the minute that GitHub's secondary limit asks for.
+	maxWait = 65 * time.Second
+)
+
+// A ThrottleError reports a server that asks for a longer wait than qtr makes.
+type ThrottleError struct {
+	Err  error
+	Wait time.Duration
+}
+
+func (e *ThrottleError) Error() string {
+	return fmt.Sprintf("%v and limits requests; try again in %s", e.Err, e.Wait.Round(time.Second))
+}
+
+func (e *ThrottleError) Unwrap() error { return e.Err }
+
+// retryAfter says whether a fault may pass, and how long to wait. A refused
+// connection, an unknown host and a timeout are final: retrying them only makes the user wait.
+func retryAfter(err error, backoff time.Duration) (time.Duration, bool) {
+	status, ok := errors.AsType[*StatusError](err)
+	if !ok {
+		return backoff, errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
+	}
+	wait, asked := askedWait(status)
+	switch code := status.Code; {
+	case bytes.Contains(status.Body, []byte("insufficient_quota")):
+		return 0, false
+	case code == http.StatusForbidden: // GitHub throttles with 403 too.
+		return wait, asked
+	case code != http.StatusRequestTimeout && code != http.StatusTooManyRequests && (code < 500 || code == http.StatusNotImplemented):
+		return 0, false
+	case asked:
+		return wait, true
+	}
+	return backoff, true
+}
+
+func askedWait(status *StatusError) (time.Duration, bool) {
+	header := status.Header
+	if wait, ok := duration(header.Get("Retry-After-Ms"), time.Millisecond); ok {
+		return wait, true
+	}
+	if wait, ok := duration(header.Get("Retry-After"), time.Second); ok {
+		return wait, true
+	}
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(0, time.Until(date)), true
+	}
+	if reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && header.Get("X-Ratelimit-Remaining") == "0" {
+		return max(0, time.Until(time.Unix(reset, 0))), true
+	}
+	if bytes.Contains(status.Body, []byte("secondary rate limit")) {
+		return time.Minute, true
+	}
+	return 0, false
+}
+
+func duration(number string, unit time.Duration) (time.Duration, bool) {
+	count, err := strconv.ParseFloat(number, 64)
+	if err != nil || !(count >= 0) {
+		return 0, false
+	}
+	return time.Duration(min(count, 1e9) * float64(unit)), true
+}
