@@ -31,6 +31,8 @@ func parseLines(lines []string) (*Patch, error) {
 	if len(p.patch.Files) == 0 {
 		if hunk, ok := bareHunk(lines); ok {
 			p.addHunk(hunk)
+		} else {
+			p.patch.Files = arjaEdits(lines)
 		}
 	}
 	if !p.patch.changesSomething() {

@@ -1,0 +1,116 @@
+package candidate
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// readFolder reads the candidates below dir, whose path below the folder that the user gave is name.
+// Links to files are followed; links to folders are not, so the walk always ends.
+func (g *gatherer) readFolder(dir, name string) error {
+	if err := g.ctx.Err(); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return g.addUnreadable(input{path: dir, name: name}, err)
+	}
+	here := folder{dir, map[string]bool{}}
+	for _, entry := range entries {
+		here.has[entry.Name()] = true
+	}
+	before := len(g.set.Candidates)
+	// Files go first, since a tool's report stands for the folders beside it.
+	for _, entry := range entries {
+		in := input{path: filepath.Join(dir, entry.Name()), name: filepath.Join(name, entry.Name())}
+		role := here.roleOf(entry.Name())
+		if entry.IsDir() || role == unrelated || g.ignores(in.path) {
+			continue
+		}
+		if info, err := os.Stat(in.path); err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+		in.optional, in.isList = role == possible, hasListName(in.path)
+		if err := g.readFile(in); err != nil {
+			return err
+		}
+	}
+	reported := here.has[astorReport] && slices.ContainsFunc(g.set.Candidates[before:], func(c *Candidate) bool { return c.Form == Entry })
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if !entry.IsDir() || here.repeats(entry.Name(), reported) || isHidden(entry.Name()) || g.ignores(path) {
+			continue
+		}
+		if err := g.readFolder(path, filepath.Join(name, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *gatherer) ignores(path string) bool {
+	return slices.ContainsFunc(g.sources.Ignore, func(ignored string) bool { return ignored != "" && absolute(ignored) == absolute(path) })
+}
+
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
+
+// A role is what a file's name says of it.
+type role int
+
+const (
+	unrelated role = iota
+	// possible is a candidate if it holds a diff.
+	possible
+	// promised is a candidate, and an error if it holds no diff.
+	promised
+)
+
+const (
+	astorReport      = "astor_output.json"
+	problemStatement = "problem_statement.txt"
+)
+
+// A folder knows which of its files repeat others, as tools write each patch in several forms.
+type folder struct {
+	path string
+	has  map[string]bool
+}
+
+func (f folder) roleOf(name string) role {
+	lower := strings.TrimSuffix(strings.ToLower(name), ".gz")
+	extension := filepath.Ext(lower)
+	switch {
+	case isHidden(name), strings.HasPrefix(lower, "readme"),
+		// AutoCodeRover: the answer, the report, the model's raw replies, and a list of the patches in the folders.
+		name == "developer_patch.diff", name == problemStatement, strings.HasPrefix(name, "agent_patch_raw"), strings.HasPrefix(name, "patch_raw_"),
+		name == "predictions_for_swebench.json" && f.has["applicable_patch"],
+		// RepairThemAll keeps the tool's own report beside its summary.
+		name == "detailed-result.json" && f.has["result.json"],
+		// Arja lists a patch's edits in Patch_1.txt, and on request writes Patch_1/diff as well.
+		extension == ".txt" && f.has[strings.TrimSuffix(name, ".txt")] && exists(filepath.Join(f.path, strings.TrimSuffix(name, ".txt"), "diff")):
+		return unrelated
+	case extension == ".diff", extension == ".patch", lower == "diff", name == astorReport, name == "result.json" && f.has["repair.log"],
+		strings.HasPrefix(lower, "patch") && (extension == ".txt" || extension == ""):
+		return promised
+	case f.has[problemStatement] && extension == ".json":
+		return unrelated
+	case slices.Contains([]string{"", ".txt", ".md", ".eml", ".mbox", ".json", ".jsonl", ".ndjson", ".pred"}, extension):
+		return possible
+	}
+	return unrelated
+}
+
+// repeats reports whether a subfolder holds only other forms of patches that were read.
+func (f folder) repeats(name string, reported bool) bool {
+	variant, isFormatted := strings.CutSuffix(name, "_f")
+	return reported && (name == "src" || name == "bin") ||
+		isFormatted && strings.HasPrefix(name, "variant-") && exists(filepath.Join(f.path, variant, "patch.diff")) ||
+		name == "patched" && f.has["diff"]
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
