@@ -9,7 +9,18 @@ import (
 // The ids are those of Hugging Face's tokenizers library for the default encoder.
 func TestIDsEqualHuggingFace(t *testing.T) {
 	encoder := open(t, Default)
-	for text, want := range map[string][]int64{} {
+	for text, want := range map[string][]int64{
+		"Hello, World!":                        {101, 7592, 1010, 2088, 999, 102},
+		"café naïve Ångström":                  {101, 7668, 15743, 17076, 15687, 102},
+		"İstanbul ıI":                          {101, 9960, 1104, 2072, 102},
+		"한국어 텍스트":                              {101, 1469, 30006, 30021, 29991, 30014, 30020, 29999, 30008, 1467, 30009, 30020, 29997, 30017, 30003, 30017, 102},
+		"空指针异常 in foo":                         {101, 1930, 100, 100, 100, 100, 1999, 29379, 102},
+		"a\u00a0b\u200bc\u0000d\u000be\u2028f": {101, 1037, 4647, 3207, 1042, 102},
+		"x+=y<<2; $a^b~":                       {101, 1060, 1009, 1027, 1061, 1026, 1026, 1016, 1025, 1002, 1037, 1034, 1038, 1066, 102},
+		"emoji 🙂 here":                         {101, 7861, 29147, 2072, 100, 2182, 102},
+		"ΟΔΟΣ straße":                          {101, 1169, 29722, 29730, 29733, 2358, 27807, 102},
+		"NullPointerException":                 {101, 19701, 8400, 7869, 2595, 24422, 102},
+	} {
 		if got := encoder.Tokenize(text, 512).IDs; !slices.Equal(got, want) {
 			t.Errorf("%q: ids %v, want %v", text, got, want)
 		}
