@@ -4,9 +4,11 @@ package candidate
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"qtr/data/patch"
+	"qtr/internal/text"
 )
 
 // A Form is the shape in which a candidate came.
@@ -52,12 +54,14 @@ type Candidate struct {
 
 // A Set is the candidates of one run, in the order they were found. Their
 // contents wait in a temporary file once they outgrow a fixed amount of memory.
-// Its methods are safe for concurrent use.
+// Reading them is safe for concurrent use.
 type Set struct {
 	Candidates []*Candidate
 	// Skipped lists the text files in folders that might have been candidates but hold no diff.
 	Skipped []string
 	spool   spool
+	// nextNumber counts the tries at each path that Save was to write.
+	nextNumber map[string]int
 }
 
 // Close frees the contents.
@@ -91,3 +95,9 @@ func (s *Set) Parse(c *Candidate) (*patch.Patch, error) {
 	}
 	return patch.Parse(diff)
 }
+
+// Size returns the number of bytes of the candidate's content.
+func (c *Candidate) Size() int { return len(c.content.data) + c.content.size }
+
+// TooLarge reports whether the candidate was left unread for being past a limit.
+func (c *Candidate) TooLarge() bool { return errors.As(c.Err, new(*text.LimitError)) }

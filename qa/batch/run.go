@@ -1,0 +1,61 @@
+package batch
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"qtr/data/candidate"
+	"qtr/data/patch"
+	"qtr/internal/parallel"
+)
+
+// MaxBugBytes bounds the candidates of one bug, which are in memory together.
+const MaxBugBytes = 256 << 20
+
+// Run ranks the groups on every core, and hands their rows to emit one group at a time, in order.
+// Only the patches of the bugs in hand are in memory.
+func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []Group, emit func(Group, []Row) error) error {
+	for _, group := range groups {
+		size := 0
+		for _, c := range group.Candidates {
+			size += c.Size()
+		}
+		if size > MaxBugBytes && group.Err == nil {
+			return fmt.Errorf("the candidates of %s are past the limit of %d MiB for one bug; leave out the largest", group.Name, MaxBugBytes>>20)
+		}
+	}
+	var (
+		lock    sync.Mutex
+		waiting = map[int][]Row{}
+		next    int
+	)
+	return parallel.For(ctx, len(groups), func(i int) error {
+		rows, err := r.group(ctx, set, groups[i])
+		if err != nil {
+			return err
+		}
+		lock.Lock()
+		defer lock.Unlock()
+		waiting[i] = rows
+		for rows, ready := waiting[next]; ready; rows, ready = waiting[next] {
+			delete(waiting, next)
+			if err := emit(groups[next], rows); err != nil {
+				return err
+			}
+			next++
+		}
+		return nil
+	})
+}
+
+func (r Ranker) group(ctx context.Context, set *candidate.Set, group Group) ([]Row, error) {
+	items := make([]Item, len(group.Candidates))
+	for i, c := range group.Candidates {
+		items[i] = Item{c.ID, c.Source, func() (*patch.Patch, error) { return set.Parse(c) }}
+	}
+	if group.Err != nil {
+		return ErrorRows(group.Name, items, group.Err), nil
+	}
+	return r.Bug(ctx, group.Report, items)
+}
