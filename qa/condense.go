@@ -12,12 +12,11 @@ import (
 
 const (
 	// leadWords of a report are read as they stand; of the rest only the identifiers are.
+	leadWords  = 48
 	keptFrames = 3
 	// longestName leaves out hashes and encoded data.
 	longestName = 80
 )
-
-var LeadWords = 48
 
 type reportPatterns struct{ noise, javaFrame, pythonFrame, libraryFrame *regexp.Regexp }
 
@@ -41,9 +40,9 @@ func condense(bug *report.Report) string {
 		}
 	}
 	prose, frames := readBody(body)
-	lead := min(len(prose), LeadWords)
+	lead := min(len(prose), leadWords)
 	told := slices.Concat(names(bug.Title), prose[:lead], frames)
-	return spellAll(slices.Concat(told, identifiers(prose[lead:], told), prose[lead:min(len(prose), 4*LeadWords)]))
+	return spellAll(slices.Concat(told, identifiers(prose[lead:], told), prose[lead:min(len(prose), 4*leadWords)]))
 }
 
 // readBody separates the words of a report, without repeated lines, from the nearest frames of its stack traces.
@@ -107,5 +106,5 @@ func identifiers(words, told []string) []string {
 	}
 	found = slices.DeleteFunc(found, func(word string) bool { return counts[word] == 0 })
 	slices.SortStableFunc(found, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
-	return found[:min(len(found), LeadWords)]
+	return found[:min(len(found), leadWords)]
 }

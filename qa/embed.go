@@ -8,13 +8,14 @@ import (
 	"qtr/model/bert"
 )
 
-// How many tokens of each text the encoder reads.
-var (
+// How many tokens of each text the encoder of a new model reads.
+const (
 	ReportTokens      = 96
 	DescriptionTokens = 48
 )
 
-// DefaultEncoder is the encoder that new models are trained on.
+// DefaultEncoder is the encoder that new models are trained on. Its later layers cost
+// time and, below a trained BiLSTM, add next to nothing.
 var DefaultEncoder = func() bert.Spec {
 	spec := bert.Default
 	spec.Layers = 2

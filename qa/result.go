@@ -30,6 +30,8 @@ type Result struct {
 	// Score is the calibrated probability that the patch is correct.
 	Score   float64 `json:"score"`
 	Verdict Verdict `json:"verdict"`
+	// Threshold is the least score that is kept.
+	Threshold float64 `json:"threshold"`
 	// Relevance is the QA network's answer to "does this description answer that report?".
 	Relevance   float64  `json:"relevance"`
 	Description string   `json:"description"`

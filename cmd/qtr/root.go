@@ -17,6 +17,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newTrainCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -44,10 +44,13 @@ func (m *Model) Property(key string) string {
 
 // WithProperty returns a model with the same graph and one more entry in its metadata.
 func (m *Model) WithProperty(key, value string) *Model {
-	model := m.withGraph(m.proto.Graph)
+	model := m.Graph()
 	model.proto.MetadataProps = append(slices.Clone(m.proto.MetadataProps), &pb.Property{Key: &key, Value: &value})
 	return model
 }
+
+// Graph returns the model without its metadata.
+func (m *Model) Graph() *Model { return m.withGraph(m.proto.Graph) }
 
 // Consumer returns the output of the first operator that reads a value whose name matches.
 func (m *Model) Consumer(matches func(name string) bool) (string, bool) {

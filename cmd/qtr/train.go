@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"qtr/data/corpus"
+	"qtr/model/bert"
+	"qtr/qa"
+)
+
+func newTrainCommand() *cobra.Command {
+	var (
+		dir, out, encoder string
+		layers            int
+		options           qa.TrainOptions
+	)
+	command := &cobra.Command{
+		Use:   "train --corpus DIR --out MODEL",
+		Short: "Train a model on labelled patches",
+		Long: `Train a model on labelled patches, and write it as one ONNX file that --model loads.
+Reserved bugs, and rows marked non_commercial or peer_only, are left out.`,
+		Example: "  qtr train --corpus corpus --out mine.onnx",
+		Args:    cobra.NoArgs,
+	}
+	flags := command.Flags()
+	flags.StringVar(&dir, "corpus", "", "`folder` of labelled patches; 'qtr data' builds one")
+	flags.StringVar(&out, "out", "", "`file` to write the model to")
+	flags.StringVar(&encoder, "encoder", bert.Default.Source, "a BERT in ONNX form: a Hugging Face `repository`, optionally @revision, or a folder")
+	flags.IntVar(&layers, "layers", 0, fmt.Sprintf("run only the encoder's first `n` layers; 0 is all (default %d for the default encoder)", qa.DefaultEncoder.Layers))
+	flags.Uint64Var(&options.Seed, "seed", 1, "seed of all random choices")
+	flags.IntVar(&options.Epochs, "epochs", 0, "stop the QA network after at most `n` passes")
+	method := addChoice(command, "model", "the method to train", string(qa.Default), string(qa.Quatrain))
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if dir == "" || out == "" {
+			return usageErrorf("give --corpus and --out")
+		}
+		if layers < 0 || options.Epochs < 0 {
+			return usageErrorf("--layers and --epochs cannot be negative")
+		}
+		if info, err := os.Stat(out); err == nil && info.IsDir() {
+			return usageErrorf("--out %s is a folder; name the model's file", out)
+		}
+		ctx := command.Context()
+		labelled, err := corpus.Load(dir)
+		if err != nil {
+			return err
+		}
+		if options.Encoder, err = bert.Resolve(ctx, encoder); err != nil {
+			return err
+		}
+		if options.Encoder == bert.Default && !flags.Changed("layers") {
+			layers = qa.DefaultEncoder.Layers
+		}
+		options.Method, options.Encoder.Layers = qa.Method(method.value), layers
+		model, err := qa.Train(ctx, labelled, options)
+		if err != nil {
+			return err
+		}
+		defer model.Close()
+		if err := model.Save(out); err != nil {
+			return err
+		}
+		command.PrintErrf("Wrote %s; use it with --model\n", printable(out))
+		return nil
+	}
+	command.AddCommand()
+	return command
+}

@@ -1,0 +1,103 @@
+package qa
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // The built-in models are part of the binary.
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"qtr/internal/atomicfile"
+	"qtr/internal/text"
+	"qtr/model/onnx"
+)
+
+const maxModelBytes = 256 << 20
+
+var (
+	//go:embed models/quatrain.onnx
+	defaultFile []byte
+	//go:embed models/quatrain.onnx
+	quatrainFile []byte
+)
+
+// A Model is a trained Scorer.
+type Model struct {
+	name     string
+	card     Card
+	graph    *onnx.Model
+	reader   *reader
+	settings Settings
+}
+
+// Open loads a built-in model by its name, "default" or "quatrain", or a file made by 'qtr train'.
+// The empty name is the default model. On first use Open downloads the encoder and ONNX Runtime.
+func Open(ctx context.Context, name string) (*Model, error) {
+	graph, card, err := readModel(name)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := openReader(ctx, card.Encoder, graph)
+	if err != nil {
+		return nil, err
+	}
+	name = fmt.Sprintf("%s@%.8s", card.Method, graph.Property(checksumProperty))
+	return &Model{name: name, card: card, graph: graph.Graph(), reader: reader}, nil
+}
+
+// ReadCard returns the card of the model that Open would load, and downloads nothing.
+func ReadCard(name string) (Card, error) {
+	_, card, err := readModel(name)
+	return card, err
+}
+
+func readModel(name string) (graph *onnx.Model, card Card, err error) {
+	var data []byte
+	switch Method(cmp.Or(name, string(Default))) {
+	case Default:
+		data = defaultFile
+	case Quatrain:
+		data = quatrainFile
+	default:
+		data, err = readModelFile(name)
+	}
+	if err == nil {
+		graph, card, err = decodeFile(data)
+	}
+	if err != nil {
+		err = fmt.Errorf("model %s: %w", name, err)
+	}
+	return graph, card, err
+}
+
+func readModelFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("no such file; use default, quatrain or a file made by 'qtr train'")
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return text.ReadAll(file, maxModelBytes)
+}
+
+// Name gives the method and the start of the file's checksum, such as "default@1f3a09c2".
+func (m *Model) Name() string { return m.name }
+
+// Card says how the model was made.
+func (m *Model) Card() Card { return m.card }
+
+// Save writes the model as one ONNX file.
+func (m *Model) Save(path string) error {
+	data, err := encodeFile(m.graph, m.card)
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(path, data)
+}
+
+// Close frees the model and those derived from it by With.
+func (m *Model) Close() { m.reader.close() }

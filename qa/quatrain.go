@@ -1,0 +1,34 @@
+package qa
+
+import (
+	"fmt"
+	"math"
+
+	"qtr/data/report"
+	"qtr/model/linear"
+)
+
+// relevanceOnly is the paper's method.
+type relevanceOnly struct {
+	// Thresholds[i] kept i percent of the correct patches of held-out bugs.
+	Thresholds [101]float64 `json:"thresholds"`
+	BaseRate   float64      `json:"base_rate"`
+}
+
+func (*relevanceOnly) trustsDescriptions() bool { return true }
+
+func (r *relevanceOnly) weigh(_ *report.Report, subjects []*subject, recall float64, _ bool) {
+	for _, s := range subjects {
+		verb := "answers"
+		if s.relevance < 0.5 {
+			verb = "does not answer"
+		}
+		s.alone = judgement{
+			probability: s.relevance,
+			threshold:   r.Thresholds[int(math.Ceil(recall*100-1e-9))],
+			baseRate:    r.BaseRate,
+			reasons:     []Reason{{Text: fmt.Sprintf("the QA network finds that the description %s the report", verb), Effect: linear.Logit(s.relevance)}},
+		}
+		s.among = s.alone
+	}
+}

@@ -1,0 +1,51 @@
+package qa
+
+import (
+	"cmp"
+	"errors"
+	"math"
+)
+
+// DefaultRecall is the share of correct patches that the default threshold keeps:
+// a lost fix costs more than a wasted review.
+const DefaultRecall = 0.9
+
+// Settings adjust a model to its user's needs. The zero value is the defaults.
+type Settings struct {
+	// Threshold is the least score that is kept. If it is nil, Recall decides.
+	Threshold *float64
+	// Recall is the share of correct patches to keep; 0 means DefaultRecall.
+	Recall float64
+	// BaseRate is how often the user's tool is right; 0 means as often as in training.
+	BaseRate float64
+}
+
+// Check reports a setting that is out of range.
+func (s Settings) Check() error {
+	switch {
+	case s.Threshold != nil && s.Recall != 0:
+		return errors.New("give a threshold or a recall, not both")
+	case s.Threshold != nil && !(*s.Threshold >= 0 && *s.Threshold <= 1):
+		return errors.New("the threshold must be from 0 to 1")
+	case !(s.Recall >= 0 && s.Recall <= 1):
+		return errors.New("the recall must be above 0 and at most 1")
+	case !(s.BaseRate >= 0 && s.BaseRate < 1):
+		return errors.New("the base rate must be above 0 and below 1")
+	}
+	return nil
+}
+
+// With returns the same model under other settings.
+func (m *Model) With(settings Settings) (*Model, error) {
+	if err := settings.Check(); err != nil {
+		return nil, err
+	}
+	adjusted := *m
+	adjusted.settings = settings
+	return &adjusted, nil
+}
+
+func (s Settings) recall() float64 { return cmp.Or(s.Recall, DefaultRecall) }
+
+// rounded drops digits that mean nothing and would differ between processors.
+func rounded(value float64) float64 { return math.Round(value*1e6) / 1e6 }
