@@ -64,4 +64,3 @@ func fileOf(written patch.File, keepQualifiers bool) File {
 	}
 	return file
 }
-

@@ -41,7 +41,7 @@ func (p *parser) readContextHunk() error {
 	p.at++
 	after := p.readContextSide(Added)
 	hunk.Lines = interleave(before, after)
-	p.addHunk(hunk.positionedAfterEmptySide())
+	p.addHunk(hunk.positionedAfterEmptySide(), "+-!")
 	return nil
 }
 
@@ -135,7 +135,7 @@ func (p *parser) readNormalHunk() {
 			break
 		}
 	}
-	p.addHunk(hunk.positionedAfterEmptySide())
+	p.addHunk(hunk.positionedAfterEmptySide(), "<>")
 }
 
 // positionedAfterEmptySide corrects for diffs giving an empty side the number of the line before it.

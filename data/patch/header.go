@@ -135,14 +135,14 @@ func (p *parser) namePair(i int) (oldName, newName string, ok bool) {
 func (p *parser) readNamePair() {
 	oldName, newName, _ := p.namePair(p.at)
 	p.at += 2
-	if p.file == nil || p.named || len(p.file.Hunks) > 0 || p.file.Binary {
+	oldPath, newPath := pathOf(oldName), pathOf(newName)
+	if !p.awaitsNames(oldPath, newPath) {
 		p.startFile(File{})
 	}
 	p.named = true
 	if p.file.Renamed || p.file.Copied {
 		return
 	}
-	oldPath, newPath := pathOf(oldName), pathOf(newName)
 	// The "diff --git" line shows both prefixes, so it tells a/ from a real folder even for a new file.
 	if known := p.file.Path(); p.gitHeader && (oldPath == noFile && newPath == known || newPath == noFile && oldPath == known) {
 		p.file.setPaths(known, known)
@@ -151,6 +151,14 @@ func (p *parser) readNamePair() {
 	}
 	p.file.setPaths(oldPath, newPath)
 	p.file.markMissing(isAbsent(oldName), isAbsent(newName))
+}
+
+// awaitsNames reports whether the names belong to the header above them, rather than to the next file.
+func (p *parser) awaitsNames(oldPath, newPath string) bool {
+	if p.file == nil || p.named || len(p.file.Hunks) > 0 || p.file.Binary {
+		return false
+	}
+	return !p.file.changesAsAWhole() || strings.HasSuffix(oldPath, p.file.Path()) || strings.HasSuffix(newPath, p.file.Path())
 }
 
 func (f *File) markMissing(oldMissing, newMissing bool) {
@@ -178,7 +186,7 @@ func pathOf(name string) string {
 	return unquote(strings.TrimRight(name, " "))
 }
 
-// readFileLine reads the single lines by which diff and svn announce a file.
+// readFileLine reads the single lines by which diff, svn and agents announce a file.
 func (p *parser) readFileLine() bool {
 	line := p.lines[p.at]
 	switch {
@@ -194,6 +202,12 @@ func (p *parser) readFileLine() bool {
 		oldPath, newPath, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(line, "Binary files "), " differ"), " and ")
 		p.startFile(File{Binary: true})
 		p.file.setPaths(unquote(oldPath), unquote(newPath))
+	case strings.HasPrefix(line, "*** ") && strings.Contains(line, " File: "):
+		// The envelope in which coding agents write edits: "*** Update File: path".
+		action, path, _ := strings.Cut(line[3:], " File: ")
+		p.startFile(File{Created: action == " Add", Deleted: action == " Delete"})
+		p.file.setPaths(pathOf(path), pathOf(path))
+		p.named = true
 	case strings.HasPrefix(line, "Cannot display: file marked as a binary type") && p.file != nil:
 		p.file.Binary = true
 	case strings.HasPrefix(line, "Property changes on: "):

@@ -14,7 +14,7 @@ func (p *parser) isMessageStart(i int) bool {
 	if rest, ok := strings.CutPrefix(line, "From "); ok && startsWithHash(rest) {
 		return true
 	}
-	return (strings.HasPrefix(line, "From: ") || strings.HasPrefix(line, "Subject: ")) && len(p.patch.Files) == 0
+	return (strings.HasPrefix(line, "From: ") || strings.HasPrefix(line, "Subject: ")) && len(p.patch.Files) == 0 && !p.sawMessage
 }
 
 func startsWithHash(text string) bool {
@@ -24,6 +24,7 @@ func startsWithHash(text string) bool {
 
 // readMessage adds a commit's message to the patch's, and stops before its diff.
 func (p *parser) readMessage() {
+	p.sawMessage = true
 	isLog := strings.HasPrefix(p.lines[p.at], "commit ")
 	subject := p.readMailHeaders()
 	var body []string
@@ -43,15 +44,20 @@ func (p *parser) readMessage() {
 }
 
 // endOfMailBody finds the "---" line that ends a message, or else the start of its diff.
+// A message may quote a hunk, so one without a header counts only if nothing else ends the message.
 func (p *parser) endOfMailBody() int {
+	firstHunk := len(p.lines)
 	for i := p.at; i < len(p.lines); i++ {
-		line := p.lines[i]
-		if line == "---" || strings.HasPrefix(line, "diff -") || strings.HasPrefix(line, "Index: ") ||
-			p.isNamePair(i) || isHunkHeader(line) || strings.HasPrefix(line, "From ") && p.isMessageStart(i) {
+		switch line := p.lines[i]; {
+		case line == "---" || strings.HasPrefix(line, "diff -"):
 			return i
+		case strings.HasPrefix(line, "Index: ") || p.isNamePair(i) || strings.HasPrefix(line, "From ") && p.isMessageStart(i):
+			return min(i, firstHunk)
+		case isHunkHeader(line) || p.isNormalHunk(i):
+			firstHunk = min(i, firstHunk)
 		}
 	}
-	return len(p.lines)
+	return firstHunk
 }
 
 // readMailHeaders returns the subject, unfolded, decoded and without tags such as [PATCH 1/2].
@@ -91,5 +97,8 @@ func (p *parser) isSignature(i int) bool {
 		return false
 	}
 	next := p.line(i + 1)
+	if next == "" {
+		return p.sawMessage && len(trimBlank(p.lines[i+1:min(i+4, len(p.lines))])) == 0
+	}
 	return !isBody(next) && !isHunkHeader(next) && !strings.HasPrefix(next, "diff ") && fenceOf(next) == ""
 }

@@ -15,10 +15,13 @@ type parser struct {
 	file *File
 	// gitHeader says that a "diff --git" line opened file; named, that its "---" and "+++" lines were read.
 	gitHeader, named bool
+	// changeMarks start the changed lines in the format of the last hunk.
+	changeMarks string
 	// fence is the open Markdown fence, if any.
 	fence string
 	// paragraphs are the parts of the commit messages so far.
 	paragraphs []string
+	sawMessage bool
 }
 
 func parseLines(lines []string) (*Patch, error) {
@@ -30,7 +33,7 @@ func parseLines(lines []string) (*Patch, error) {
 	}
 	if len(p.patch.Files) == 0 {
 		if hunk, ok := bareHunk(lines); ok {
-			p.addHunk(hunk)
+			p.addHunk(hunk, "+-")
 		} else {
 			p.patch.Files = arjaEdits(lines)
 		}
@@ -56,7 +59,7 @@ func (p *parser) readNext() error {
 	case p.isMessageStart(p.at):
 		p.file = nil
 		p.readMessage()
-	case fenceOf(line) != "":
+	case p.isFence(p.at):
 		p.readFence()
 	case strings.HasPrefix(line, "diff --git "):
 		p.readGitHeader()
@@ -74,12 +77,11 @@ func (p *parser) readNext() error {
 		p.file = nil
 		p.at++
 	case p.readFileLine():
-	case p.file != nil && isChange(line):
-		if len(p.file.Hunks) > 0 {
-			return p.errorf("%q looks like a changed line but belongs to no hunk; correct the hunk's header or remove the text after the diff", shorten(line))
-		}
-		p.readHunkBody(Hunk{}, p.at)
-	case p.file != nil && p.named && len(p.file.Hunks) == 0 && strings.HasPrefix(line, " ") && strings.TrimSpace(line) != "":
+	case p.file == nil || line == "" || isRule(line):
+		p.at++
+	case len(p.file.Hunks) > 0 && strings.ContainsRune(p.changeMarks, rune(line[0])):
+		return p.errorf("%q looks like a changed line but belongs to no hunk; correct the hunk's header or remove the text after the diff", shorten(line))
+	case len(p.file.Hunks) == 0 && (isChange(line) || p.named && line[0] == ' ' && strings.TrimSpace(line) != ""):
 		p.readHunkBody(Hunk{}, p.at)
 	default:
 		p.at++
@@ -99,7 +101,8 @@ func (p *parser) startFile(file File) {
 	p.gitHeader, p.named = false, false
 }
 
-func (p *parser) addHunk(hunk Hunk) {
+func (p *parser) addHunk(hunk Hunk, changeMarks string) {
+	p.changeMarks = changeMarks
 	if len(hunk.Lines) == 0 {
 		return
 	}
@@ -113,13 +116,23 @@ func isChange(line string) bool {
 	return line != "" && (Op(line[0]) == Added || Op(line[0]) == Removed)
 }
 
+// isRule recognises a line that a log or a reply draws below a diff.
+func isRule(line string) bool {
+	line = strings.TrimRight(line, " ")
+	return len(line) >= 3 && strings.Trim(line, "-") == ""
+}
+
 // changesSomething is false for headers that no change follows, as in a diff that was cut off.
 func (p *Patch) changesSomething() bool {
 	for _, file := range p.Files {
-		if file.Created || file.Deleted || file.Binary || file.Renamed || file.Copied || file.ModeChanged {
+		if file.changesAsAWhole() {
 			return true
 		}
 	}
 	counts := p.Counts()
 	return counts.Added+counts.Removed > 0
+}
+
+func (f File) changesAsAWhole() bool {
+	return f.Created || f.Deleted || f.Binary || f.Renamed || f.Copied || f.ModeChanged
 }

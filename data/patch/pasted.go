@@ -1,8 +1,10 @@
 package patch
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // fenceOf returns the backticks or tildes that make line a Markdown fence.
@@ -11,6 +13,16 @@ func fenceOf(line string) string {
 		return ""
 	}
 	return line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
+}
+
+// isFence is false for bare backticks among the hunks of an unfenced diff,
+// which are context that has lost its space.
+func (p *parser) isFence(i int) bool {
+	fence := fenceOf(p.lines[i])
+	if p.fence != "" {
+		return strings.HasPrefix(fence, p.fence)
+	}
+	return fence != "" && (p.file == nil || fence != strings.TrimSpace(p.lines[i]))
 }
 
 // readFence opens or closes a code block. The prose between blocks may hold
@@ -33,6 +45,16 @@ func (p *parser) readFence() {
 	}
 }
 
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+
+// withoutColours undoes "git diff --color". In any other diff such codes are the file's own text.
+func withoutColours(source string) string {
+	if strings.HasPrefix(source, "\x1b[") || strings.Contains(source, "\n\x1b[") {
+		return colourCode().ReplaceAllString(source, "")
+	}
+	return source
+}
+
 // dedent removes the margin of a diff that was pasted indented or quoted in a reply.
 func dedent(lines []string) []string {
 	first := slices.IndexFunc(lines, func(line string) bool {
@@ -45,7 +67,8 @@ func dedent(lines []string) []string {
 	margin := lines[first][:len(lines[first])-len(strings.TrimLeft(lines[first], " \t>"))]
 	// A commit message or a diff of a patch file may quote a diff; the real one then has no margin.
 	if margin == "" || slices.ContainsFunc(lines, func(line string) bool {
-		return isHunkHeader(line) || strings.HasPrefix(line, "diff ") || strings.HasPrefix(line, "***************")
+		_, isNormal := normalCommand(line)
+		return isNormal || isHunkHeader(line) || strings.HasPrefix(line, "diff ") || strings.HasPrefix(line, "***************")
 	}) {
 		return lines
 	}

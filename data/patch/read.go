@@ -72,7 +72,7 @@ func Parse(data []byte) (*Patch, error) {
 	if strings.Count(source, lineEnd(source)) > MaxLines {
 		return nil, ErrTooLong
 	}
-	return parseLines(splitLines(source))
+	return parseLines(splitLines(withoutColours(source)))
 }
 
 // Lines splits a source file as Parse splits a diff, so that the lines of the two compare equal.

@@ -82,10 +82,10 @@ func (p *parser) readUnifiedHunk() {
 		return
 	}
 	next := end
-	for next < len(p.lines) && isBody(p.lines[next]) && !isChange(p.lines[next]) {
+	for next < len(p.lines) && isBody(p.lines[next]) && (!isChange(p.lines[next]) || isRule(p.lines[next])) {
 		next++
 	}
-	if isChange(p.line(next)) && !p.isBoundary(next) && !p.isNamePair(next) {
+	if isChange(p.line(next)) && !p.isBoundary(next) {
 		p.readHunkBody(hunk, end) // The counts were too small.
 		return
 	}
@@ -140,7 +140,7 @@ func (p *parser) takeHunk(hunk Hunk, end int) {
 		}
 	}
 	p.at = end
-	p.addHunk(hunk)
+	p.addHunk(hunk, "+-")
 }
 
 func (p *parser) nextBoundary(from int) int {
@@ -153,10 +153,10 @@ func (p *parser) nextBoundary(from int) int {
 // isBoundary reports whether line i starts something that no hunk can hold.
 func (p *parser) isBoundary(i int) bool {
 	line := p.lines[i]
-	for _, start := range []string{"@@", "diff -", "Index: ", "Binary files ", "Property changes on: "} {
+	for _, start := range []string{"@@", "diff -", "Index: ", "Binary files ", "Property changes on: ", "*** Update File: ", "*** Add File: ", "*** Delete File: "} {
 		if strings.HasPrefix(line, start) {
 			return true
 		}
 	}
-	return p.isNamePair(i) || fenceOf(line) != "" || p.isSignature(i) || p.isMessageStart(i) || p.isContextHunk(i) || p.isNormalHunk(i)
+	return p.isNamePair(i) || p.isFence(i) || p.isSignature(i) || p.isMessageStart(i) || p.isContextHunk(i) || p.isNormalHunk(i)
 }

@@ -24,6 +24,9 @@ func unwrap(source string) ([]string, bool) {
 			return diffs, true
 		}
 	}
+	if plain := unescape(source); plain != source {
+		return []string{plain}, true
+	}
 	return unwrapAstorText(source)
 }
 

@@ -81,6 +81,10 @@ func formatSpan(start, count int) string {
 
 func (f File) writeHeader(out *strings.Builder) {
 	if f.Path() == "" {
+		// Without a header, its hunks would pass for those of the file before.
+		if out.Len() > 0 {
+			out.WriteString("diff --git \n")
+		}
 		return
 	}
 	oldName, newName := quote("a/"+cmp.Or(f.OldPath, f.NewPath)), quote("b/"+f.Path())

@@ -1,0 +1,148 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"qtr/data/patch"
+	"qtr/internal/git/gittest"
+)
+
+const (
+	tillPath = "src/main/java/shop/Till.java"
+	till     = `package shop;
+
+class Till {
+    int total(int[] prices) {
+        int sum = 0;
+        log("a");
+        log("b");
+        log("c");
+        for (int price : prices) {
+            sum = price;
+        }
+        return sum;
+    }
+
+    void log(String text) {}
+}
+`
+	cart = `class Cart:
+    def total(self):
+        result = 0
+        for price in self.prices:
+            result = price
+        return result
+`
+	tillFix = "@@ -10 +10 @@\n-            sum = price;\n+            sum += price;\n"
+)
+
+func diffOf(path, hunks string) string { return fmt.Sprintf("--- %s\n+++ %s\n%s", path, path, hunks) }
+
+func try(t *testing.T, dir, commit, diff string) (*patch.Patch, error) {
+	t.Helper()
+	tree, err := Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	parsed, err := patch.Parse([]byte(diff))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tree.Try(t.Context(), commit, parsed)
+}
+
+func newShop(t *testing.T) (*gittest.Repo, string) {
+	repo := gittest.New(t)
+	return repo, repo.Commit("Open the shop", map[string]string{
+		tillPath: strings.ReplaceAll(till, "\n", "\r\n"), "out/variant-1/copy/of/shop/Till.java": till,
+		"cart.py": cart, "broken.py": "def f(:\n    a = 1\n", "notes.txt": "one\ntwo\n",
+	})
+}
+
+func TestEveryToolsPathFindsTheFileAndItsMethod(t *testing.T) {
+	repo, _ := newShop(t)
+	for _, path := range []string{tillPath, "/" + tillPath, "/tmp/Arja_Shop_1/" + tillPath, "shop/Till.java", "Shop1b/" + tillPath, "/tmp/x/shop/Tilljava", `C:\work\src\main\java\shop\Till.java`} {
+		tried, err := try(t, repo.Dir, "", diffOf(path, tillFix))
+		if err != nil {
+			t.Fatalf("%s: %v", path, err)
+		}
+		hunk := tried.Files[0].Hunks[0]
+		if tried.Files[0].Path() != tillPath || hunk.OldStart != 4 || len(hunk.Lines) != 11 || hunk.Section != "class Till" ||
+			tried.Counts() != (patch.Counts{Files: 1, Added: 1, Removed: 1}) {
+			t.Errorf("%s: got\n%s", path, tried)
+		}
+	}
+	if status := repo.Git("status", "--porcelain"); status != "" {
+		t.Errorf("the source changed: %s", status)
+	}
+}
+
+func TestTrials(t *testing.T) {
+	repo, _ := newShop(t)
+	const create = "--- /dev/null\n+++ b/%s\n@@ -0,0 +1 @@\n+%s\n"
+	for name, test := range map[string]struct{ diff, want string }{
+		"missing file":       {diffOf("other/Till.java", tillFix), "does not apply: the source has no file other/Till.java"},
+		"no file name":       {tillFix, "does not apply: the diff names no file"},
+		"missing line":       {diffOf("cart.py", "@@ -1 +1 @@\n-gone\n+x\n"), "does not apply: in cart.py, hunk 1 expects the line `gone`"},
+		"file already there": {fmt.Sprintf(create, "cart.py", "a = 1"), "does not apply: it creates cart.py"},
+		"lost brace":         {diffOf(tillPath, "@@ -11,2 +11 @@\n-        }\n         return sum;\n"), "no longer parses: " + tillPath},
+		"emptied loop":       {diffOf("cart.py", "@@ -5 +4,0 @@\n-            result = price\n"), "no longer parses: cart.py has a syntax error at line 5"},
+		"broken new file":    {fmt.Sprintf(create, "new.py", "def (:"), "no longer parses: new.py"},
+		"new file":           {fmt.Sprintf(create, "new.py", "a = 1"), ""},
+		"diff -N":            {"--- old/new.py\n+++ new/new.py\n@@ -0,0 +1 @@\n+a = 1\n", ""},
+		"broken before":      {diffOf("broken.py", "@@ -2 +2 @@\n-    a = 1\n+    a = 2\n"), ""},
+		"other language":     {diffOf("notes.txt", "@@ -1 +1 @@\n-one\n+({\n"), ""},
+		"against a backup":   {"--- notes.txt.orig\n+++ notes.txt\n@@ -1 +1 @@\n-one\n+1\n", ""},
+		"series":             {diffOf("cart.py", "@@ -3 +3 @@\n-        result = 0\n+        result = (\n") + diffOf("cart.py", "@@ -3 +3 @@\n-        result = (\n+        result = 1\n"), ""},
+		"rename, then edit":  {"diff --git a/notes.txt b/n.txt\nrename from notes.txt\nrename to n.txt\n" + diffOf("n.txt", "@@ -1 +1 @@\n-one\n+1\n"), ""},
+		"delete, then edit":  {"--- a/notes.txt\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-one\n-two\n" + diffOf("notes.txt", "@@ -1 +1 @@\n-one\n+1\n"), "does not apply: the source has no file"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := try(t, repo.Dir, "", test.diff)
+			rejection, _ := errors.AsType[*Rejection](err)
+			if test.want == "" && err != nil || test.want != "" && (rejection == nil || !strings.HasPrefix(err.Error(), test.want)) {
+				t.Errorf("got %v, want %q", err, test.want)
+			}
+		})
+	}
+}
+
+func TestBaseCommit(t *testing.T) {
+	repo, base := newShop(t)
+	repo.Commit("Rewrite", map[string]string{"cart.py": "pass\n"})
+	fix := diffOf("cart.py", "@@ -5 +5 @@\n-            result = price\n+            result += price\n")
+	if _, err := try(t, repo.Dir, base, fix); err != nil {
+		t.Errorf("at the base: %v", err)
+	}
+	if _, err := try(t, repo.Dir, "", fix); !errors.As(err, new(*Rejection)) {
+		t.Errorf("on today's files: %v", err)
+	}
+	if _, err := try(t, repo.Dir, strings.Repeat("1", 40), fix); err == nil || errors.As(err, new(*Rejection)) {
+		t.Errorf("a missing commit is no fault of the patch: %v", err)
+	}
+	bare := filepath.Join(t.TempDir(), "bare")
+	repo.Git("clone", "--quiet", "--bare", ".", bare)
+	if _, err := try(t, bare, base, fix); err != nil {
+		t.Errorf("in a bare clone: %v", err)
+	}
+}
+
+func TestFilesOutsideTheFolderAreNeverRead(t *testing.T) {
+	outside := t.TempDir()
+	dir := filepath.Join(outside, "project")
+	secret := filepath.Join(outside, "secret.txt")
+	if err := errors.Join(os.WriteFile(secret, []byte("one\nhidden\n"), 0o600), os.Mkdir(dir, 0o755),
+		os.Symlink(secret, filepath.Join(dir, "link.txt")), os.Symlink(outside, filepath.Join(dir, "up"))); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"../secret.txt", secret, "link.txt", "up/secret.txt"} {
+		if tried, err := try(t, dir, "", diffOf(path, "@@ -1 +1 @@\n-one\n+1\n")); !errors.As(err, new(*Rejection)) {
+			t.Errorf("%s: got %v, %v", path, tried, err)
+		}
+	}
+}
