@@ -21,7 +21,6 @@ func (g *gatherer) readFolder(dir, name string) error {
 	for _, entry := range entries {
 		here.has[entry.Name()] = true
 	}
-	before := len(g.set.Candidates)
 	// Files go first, since a tool's report stands for the folders beside it.
 	for _, entry := range entries {
 		in := input{path: filepath.Join(dir, entry.Name()), name: filepath.Join(name, entry.Name())}
@@ -37,7 +36,7 @@ func (g *gatherer) readFolder(dir, name string) error {
 			return err
 		}
 	}
-	reported := here.has[astorReport] && slices.ContainsFunc(g.set.Candidates[before:], func(c *Candidate) bool { return c.Form == Entry })
+	reported := g.reports[absolute(filepath.Join(dir, astorReport))]
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if !entry.IsDir() || here.repeats(entry.Name(), reported) || isHidden(entry.Name()) || g.ignores(path) {

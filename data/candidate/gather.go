@@ -38,8 +38,8 @@ type gatherer struct {
 	ctx     context.Context
 	sources Sources
 	set     *Set
-	// seen holds the absolute paths that were read or are to be ignored.
-	seen map[string]bool
+	// seen holds the absolute paths that were read, and reports those of them that listed patches.
+	seen, reports map[string]bool
 	// madeIDs counts the uses of each id that was made up for a record.
 	madeIDs map[string]int
 }
@@ -58,7 +58,7 @@ type input struct {
 // Gather finds the candidates. One that cannot be read is in the set with its
 // Err; a list that cannot be read to its end fails the whole. Close the set after use.
 func Gather(ctx context.Context, sources Sources) (*Set, error) {
-	g := &gatherer{ctx, sources, &Set{}, map[string]bool{}, map[string]int{}}
+	g := &gatherer{ctx, sources, &Set{}, map[string]bool{}, map[string]bool{}, map[string]int{}}
 	if err := g.gather(); err != nil {
 		_ = g.set.Close() // The error to report is the first.
 		return nil, err
@@ -206,6 +206,7 @@ func (in input) candidate() *Candidate {
 // addEntries adds the patches of a tool's report, numbered from 1.
 func (g *gatherer) addEntries(in input, diffs []string) error {
 	whole := in.candidate()
+	g.reports[whole.path] = len(diffs) > 0
 	for i, diff := range diffs {
 		c := *whole
 		c.Form = Entry
