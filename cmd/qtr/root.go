@@ -17,6 +17,8 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newRankCommand(),
+		newFilterCommand(),
 		newTrainCommand(),
 		newVersionCommand(),
 	)

@@ -20,6 +20,8 @@ type Ranker struct {
 	Scorer qa.Scorer
 	// Tree, if set, is the source on which each patch is tried first.
 	Tree *source.Tree
+	// Attention keeps the words that the network rested on, which make a row several times larger.
+	Attention bool
 }
 
 // An Item is one candidate of a bug.
@@ -99,7 +101,10 @@ func (r Ranker) rank(ctx context.Context, bug *report.Report, items []Item, patc
 	for n := range ranking {
 		ranked := &ranking[n]
 		i := indexOf[ranked.ID]
-		ranked.ID, ranked.Attention = items[i].ID, nil
+		ranked.ID = items[i].ID
+		if !r.Attention {
+			ranked.Attention = nil
+		}
 		if ranked.SameAs != "" {
 			ranked.SameAs = items[indexOf[ranked.SameAs]].ID
 		}
