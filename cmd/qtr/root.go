@@ -20,6 +20,7 @@ func newRootCommand() *cobra.Command {
 		newRankCommand(),
 		newFilterCommand(),
 		newTrainCommand(),
+		newEvalCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"qtr/eval"
+	"qtr/eval/evaltest"
+	"qtr/internal/jsonl"
+)
+
+func runEval(t *testing.T, args ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	dir := t.TempDir()
+	if err := evaltest.Corpus().Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	var out, log bytes.Buffer
+	status = run(t.Context(), append([]string{"eval", "--corpus", dir, "--folds", "3", "--resamples", "100", "--fresh"}, args...), nil, &out, &log)
+	return status, out.String(), log.String()
+}
+
+func TestEvalWritesEveryOutput(t *testing.T) {
+	dir := t.TempDir()
+	predictions := filepath.Join(dir, "predictions.jsonl")
+	status, stdout, stderr := runEval(t, "--model", "words", "--format", "json", "--predictions", predictions, "--report", dir)
+	var result eval.Result
+	if err := json.Unmarshal([]byte(stdout), &result); status != 0 || err != nil {
+		t.Fatalf("status %d, %v: %s", status, err, stderr)
+	}
+	if auc := result.Metrics["all"]["words"]["auc"]; result.Protocol != "tools" || *auc.Value != 1 {
+		t.Errorf("protocol %s, AUC %v", result.Protocol, auc)
+	}
+	rows, err := jsonl.ReadFile[map[string]any](predictions)
+	if err != nil || len(rows) != 36 {
+		t.Fatalf("%d predictions, %v", len(rows), err)
+	}
+	for _, field := range []string{"id", "bug", "fold", "label", "score", "score_alone"} {
+		if rows[0][field] == nil {
+			t.Errorf("a prediction has no %s", field)
+		}
+	}
+	for _, name := range []string{"index.html", "figures/roc.svg", "tables/summary.csv", "tables/summary.tex"} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			t.Error(err)
+		}
+	}
+	for format, want := range map[string]string{
+		"text":  "== Results",
+		"csv":   "summary,AUC,random,0.5,0.5,0.5\n",
+		"jsonl": `{"table":"summary","row":"AUC","column":"random","value":0.5,`,
+	} {
+		if _, stdout, _ := runEval(t, "--model", "words", "--format", format); !strings.Contains(stdout, want) {
+			t.Errorf("%s lacks %q:\n%s", format, want, stdout)
+		}
+	}
+}
+
+func TestEvalRefusesWrongUsage(t *testing.T) {
+	for args, want := range map[string]string{
+		"--model nonesuch":                  "there is no model",
+		"--experiment rq9":                  "there is no experiment",
+		"--experiment all --protocol tools": "run on the protocol paper",
+		"--folds 1":                         "at least 2 folds",
+		"--seed 1,1":                        "named twice",
+	} {
+		if status, _, stderr := runEval(t, strings.Fields(args)...); status != statusUsage || !strings.Contains(stderr, want) {
+			t.Errorf("%s: status %d, %s", args, status, stderr)
+		}
+	}
+}

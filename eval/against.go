@@ -1,0 +1,147 @@
+package eval
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"qtr/data/report"
+	"qtr/eval/document"
+	"qtr/internal/jsonl"
+	"qtr/internal/stats"
+)
+
+// An opinion is a line of a user's file: what their method made of one row.
+type opinion struct {
+	ID      report.Name `json:"id"`
+	Score   *float64    `json:"score"`
+	Verdict *yesOrNo    `json:"verdict"`
+}
+
+// yesOrNo reads a verdict in any of its usual spellings.
+type yesOrNo bool
+
+func (v *yesOrNo) UnmarshalJSON(data []byte) error {
+	var value any
+	if err := json.Unmarshal(data, &value); err != nil {
+		return err
+	}
+	switch word := strings.ToLower(strings.TrimSpace(fmt.Sprint(value))); word {
+	case "keep", "correct", "true", "yes", "1":
+		*v = true
+	case "drop", "incorrect", "overfitting", "false", "no", "0":
+		*v = false
+	default:
+		return fmt.Errorf(`"verdict" is %.40q; use keep or drop, correct or incorrect, 1 or 0`, word)
+	}
+	return nil
+}
+
+// An other is a user's method.
+type other struct {
+	*column
+	// graded says that it has scores beyond yes and no.
+	graded bool
+	// strangers counts its ids that are not rows of the protocol.
+	strangers int
+}
+
+func (s *study) readOthers(paths []string) ([]other, error) {
+	var others []other
+	for _, path := range paths {
+		o, err := s.readOther(path)
+		if err != nil {
+			return nil, err
+		}
+		others = append(others, o)
+	}
+	return others, nil
+}
+
+func (s *study) readOther(path string) (other, error) {
+	rowOf := map[string]int{}
+	for i, r := range s.rows[:s.counted] {
+		rowOf[r.id] = i
+	}
+	var o other
+	var unbounded error
+	scores, verdicts, seen := map[int]float64{}, map[int]bool{}, map[report.Name]jsonl.Place{}
+	for record, err := range jsonl.File(path) {
+		var line opinion
+		if err == nil {
+			err = record.Decode(&line)
+		}
+		if err != nil {
+			return o, err
+		}
+		if line.ID == "" {
+			return o, record.Errorf(`"id" is missing; a line is {"id", "score"} or {"id", "verdict"}`)
+		}
+		if first, repeated := seen[line.ID]; repeated {
+			return o, record.Errorf("id %q is already at %s; give one method and one seed a file", line.ID, first)
+		}
+		seen[line.ID] = record.Place
+		row, known := rowOf[string(line.ID)]
+		switch {
+		case !known:
+			o.strangers++
+			continue
+		case line.Verdict != nil:
+			verdicts[row] = bool(*line.Verdict)
+		case line.Score != nil:
+			verdicts[row] = *line.Score >= 0.5
+			if unbounded == nil && (*line.Score < 0 || *line.Score > 1) {
+				unbounded = record.Errorf(`the score %v is no probability, so 0.5 cannot decide; add a "verdict" to each line`, *line.Score)
+			}
+		}
+		if line.Score != nil {
+			scores[row] = *line.Score
+			o.graded = o.graded || *line.Score != 0 && *line.Score != 1
+		}
+	}
+	if unbounded != nil {
+		return o, unbounded
+	}
+	if len(verdicts) == 0 {
+		return o, fmt.Errorf(`%s gives a "score" or "verdict" to no row of the protocol %s; --predictions lists their ids`, path, s.Protocol)
+	}
+	o.column = s.verdictColumn(filepath.Base(path), verdicts)
+	if o.graded = o.graded && len(scores) == len(verdicts); o.graded {
+		for row, score := range scores {
+			o.scores[0][row] = score // which all seeds share
+		}
+	}
+	return o, nil
+}
+
+// against compares with users' methods, on the rows that each judged.
+func (s *study) against(others []other, ours []*column) document.Section {
+	section := document.Section{Title: "Other methods", Notes: []string{verdictNote}}
+	for n, o := range others {
+		name := fmt.Sprint("against-", n+1)
+		if o.strangers > 0 {
+			section.Notes = append(section.Notes, fmt.Sprintf("%s: %d ids are not rows of this protocol, and are left out.", o.name, o.strangers))
+		}
+		addTables(&section, s.duel(name, o.name, o.column, ours, s.where(nil)))
+		if o.graded {
+			addTables(&section, s.scoreTables(name, o.name, append(slices.Clone(ours), o.column))...)
+		}
+	}
+	return section
+}
+
+// scoreTables compares the columns' scores on the rows that all of them judged.
+func (s *study) scoreTables(name, title string, columns []*column) []*document.Table {
+	v := s.view(s.judgedByAll(columns))
+	if math.IsNaN(v.measure(pooled(stats.AUC), columns[0]).Value()) {
+		return nil
+	}
+	table := document.NewTable(name+"-scores", fmt.Sprintf("%s: %s", title, v), header(columns, "metric")...)
+	for _, m := range rankingMetrics() {
+		table.Add(m.label, v.across(m.metric, columns)...)
+	}
+	return []*document.Table{table, v.pairedTests(name+"-paired", title, columns[0], columns[1:])}
+}

@@ -1,0 +1,78 @@
+package eval
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"qtr/eval/evaltest"
+	"qtr/internal/jsonl"
+)
+
+func writeFile(t testing.TB, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+const verdictLines = `{"id": "Lang-1_1", "verdict": "Keep"}
+{"id": "Lang-1_2", "verdict": 1}
+{"id": "Lang-2_1", "verdict": true}
+{"id": "Lang-2_2", "verdict": "incorrect"}
+{"id": "Lang-3_1", "verdict": null}
+{"id": "elsewhere", "verdict": "drop"}
+`
+
+func TestAgainstVerdictsUsesOnlyTheirRows(t *testing.T) {
+	options := small(Tools, wordsName)
+	options.Against = []string{writeFile(t, "mine.jsonl", verdictLines)}
+	result := run(t, evaltest.Corpus(), options)
+	expect(t, result, "against-1", "mine.jsonl", "balanced accuracy", 0.75)
+	expect(t, result, "against-1", "words", "only it right", 1)
+	expect(t, result, "against-1", "words", "only rival right", 0)
+}
+
+func TestAgainstItsOwnPredictionsIsADraw(t *testing.T) {
+	options := small(Tools, wordsName)
+	options.Against = []string{filepath.Join(t.TempDir(), "own.jsonl.gz")}
+	if err := jsonl.WriteFile(options.Against[0], run(t, evaltest.Corpus(), small(Tools, wordsName)).Predictions); err != nil {
+		t.Fatal(err)
+	}
+	result := run(t, evaltest.Corpus(), options)
+	expect(t, result, "against-1-paired", "own.jsonl.gz", "AUC", 0)
+	expect(t, result, "against-1-paired", "own.jsonl.gz", "p (AUC)", 1)
+}
+
+func TestBadAgainstFiles(t *testing.T) {
+	for content, want := range map[string]string{
+		`{"score": 1}`:                           `:1: "id" is missing`,
+		`{"id": "Lang-1_1", "verdict": "maybe"}`: `"verdict" is "maybe"`,
+		`{"id": "Lang-1_1", "score": -3}`:        "no probability",
+		`{"id": "x", "score": 1}`:                "to no row",
+		"{\"id\": \"x\"}\n{\"id\": \"x\"}":       ":2: id \"x\" is already at",
+	} {
+		options := small(Tools, wordsName)
+		options.Against = []string{writeFile(t, "bad.jsonl", content)}
+		if _, err := Run(t.Context(), evaltest.Corpus(), options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error = %v, want %q", content, err, want)
+		}
+	}
+}
+
+func FuzzAgainst(f *testing.F) {
+	f.Add(verdictLines)
+	f.Add(`[{"id": "Lang-1_1", "score": 0.25}]`)
+	s, err := newStudy(evaltest.Corpus(), small(Tools, wordsName))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		if o, err := s.readOther(writeFile(t, "fuzz.jsonl", content)); err == nil && len(s.judgedByAll([]*column{o.column})) == 0 {
+			t.Error("a file without verdicts was accepted")
+		}
+	})
+}

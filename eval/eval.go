@@ -1,0 +1,165 @@
+// Package eval cross-validates models on a corpus, and repeats the experiments of the Quatrain paper.
+//
+// Folds are whole bug groups, everything is fitted inside the training folds, and intervals resample bug groups.
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"qtr/data/corpus"
+	"qtr/eval/document"
+)
+
+// The protocols, which choose the rows.
+const (
+	// Tools is repair tools' patches.
+	Tools = "tools"
+	// SWE is coding agents' patches.
+	SWE = "swe"
+	// Paper is the paper's pairs, with commit messages for developers' patches and generated text for the rest.
+	Paper = "paper"
+	// Generated is the same pairs with generated text for all.
+	Generated = "generated"
+)
+
+// Options say what to evaluate.
+type Options struct {
+	Protocol string
+	// Models are names from ModelNames, or files that `qtr train` wrote. The first is compared with the others.
+	Models []string
+	// Seeds each give one cross-validation. Figures are means over them.
+	Seeds []uint64
+	Folds int
+	// Resamples is the size of the bootstrap behind each interval.
+	Resamples int
+	// Experiments are names from ExperimentNames.
+	Experiments []string
+	// Against are files of other methods' scores or verdicts.
+	Against []string
+	// Cutoff is that of BATS.
+	Cutoff float64
+	// Build identifies this program. Finished folds are kept on disk under it, so that a run resumes; "" keeps none.
+	Build string
+}
+
+// Check reports options that make no sense together.
+func (o Options) Check() error {
+	switch {
+	case len(o.Models) == 0 || len(o.Seeds) == 0:
+		return errors.New("name at least one model and one seed")
+	case o.Folds < 2:
+		return errors.New("cross-validation needs at least 2 folds")
+	case o.Resamples < 100 || o.Resamples > 100_000:
+		return errors.New("intervals take 100 to 100000 resamples")
+	case !(0 <= o.Cutoff && o.Cutoff <= 1):
+		return errors.New("the cut-off is a similarity from 0 to 1")
+	case len(o.Experiments) > 0 && o.Protocol != Paper:
+		return errors.New("the paper's experiments run on the protocol paper")
+	case len(slices.Compact(slices.Sorted(slices.Values(o.Models)))) < len(o.Models),
+		len(slices.Compact(slices.Sorted(slices.Values(o.Seeds)))) < len(o.Seeds):
+		return errors.New("a model or a seed is named twice")
+	}
+	for _, name := range o.Experiments {
+		if !slices.Contains(ExperimentNames(), name) {
+			return fmt.Errorf("there is no experiment %q; use all, or any of %s", name, strings.Join(ExperimentNames(), ", "))
+		}
+	}
+	for _, name := range o.Models {
+		if err := checkModel(name, o.Protocol); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Result is what an evaluation found.
+type Result struct {
+	Protocol string   `json:"protocol"`
+	Seeds    []uint64 `json:"seeds"`
+	Folds    int      `json:"folds"`
+	Rows     int      `json:"rows"`
+	// Metrics holds the summary tables by subset of rows, then method, then metric.
+	Metrics map[string]map[string]map[string]document.Cell `json:"metrics"`
+	*document.Document
+	Predictions []Prediction `json:"-"`
+}
+
+// Run evaluates the models beside the controls.
+func Run(ctx context.Context, c *corpus.Corpus, options Options) (*Result, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	s, err := newStudy(c, options)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	// A bad file should be named before the long work, not after it.
+	others, err := s.readOthers(options.Against)
+	if err != nil {
+		return nil, err
+	}
+	models, err := s.columns(ctx, options.Models...)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.judgedByAll(models)) == 0 {
+		return nil, fmt.Errorf("%s judged none of the rows of %s", strings.Join(options.Models, " and "), options.Protocol)
+	}
+	compared, err := s.withControls(ctx, models)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Protocol: options.Protocol, Seeds: options.Seeds, Folds: options.Folds, Rows: s.counted,
+		Metrics:     map[string]map[string]map[string]document.Cell{},
+		Document:    &document.Document{Title: "qtr eval: " + options.Protocol, Notes: s.notes()},
+		Predictions: s.predictions()}
+	add := func(sections ...document.Section) {
+		result.Sections = append(result.Sections, slices.DeleteFunc(sections, func(s document.Section) bool { return len(s.Tables) == 0 })...)
+	}
+	add(s.summary(compared, result.Metrics), s.besidePaper(compared), s.thresholds(models), s.perFold(compared))
+	if slices.Contains(options.Models, batsName) {
+		section, err := s.coverage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		add(section)
+	}
+	add(s.published(compared), s.against(others, compared))
+	for _, e := range experiments() {
+		if slices.Contains(options.Experiments, e.name) {
+			section, err := e.run(s, ctx, compared)
+			if err != nil {
+				return nil, fmt.Errorf("experiment %s: %w", e.name, err)
+			}
+			add(section)
+		}
+	}
+	return result, ctx.Err()
+}
+
+func (s *study) notes() []string {
+	all := s.view(s.where(nil))
+	seeds := fmt.Sprintf("Seed %d.", s.Seeds[0])
+	if len(s.Seeds) > 1 {
+		seeds = fmt.Sprintf("Figures are means over the seeds %v; curves and plots show the first.", s.Seeds)
+	}
+	notes := []string{
+		fmt.Sprintf("%s, in %d folds of whole bug groups. %s", all, s.Folds, seeds),
+		fmt.Sprintf("Brackets hold 95%% intervals from %d resamples of bug groups; ~ marks a difference that is not significant at 0.05.", s.Resamples),
+		"Controls: words is a bag of words that sees the description but never the report; random is random choice.",
+	}
+	if s.onPairs() {
+		notes = append(notes, "This protocol mostly measures who wrote the patch: see how well words does. The protocol tools is the real job.")
+	}
+	for _, name := range s.Models {
+		if !slices.Contains(ModelNames(), name) {
+			notes = append(notes, name+" is used as it is, not cross-validated: its figures hold only if it never saw these bugs.")
+		}
+	}
+	return notes
+}
