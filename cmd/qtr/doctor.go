@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"qtr/data/patch"
+	"qtr/data/report"
+	"qtr/internal/cache"
+	"qtr/model/ort"
+	"qtr/qa"
+)
+
+// A check returns what it found, or what is wrong and how to mend it.
+type check struct {
+	name string
+	// optional marks what scoring can do without.
+	optional bool
+	run      func(ctx context.Context, model string) (string, error)
+}
+
+func newDoctorCommand() *cobra.Command {
+	var model string
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the installation, without downloading anything",
+		Args:  cobra.NoArgs,
+	}
+	command.Flags().StringVar(&model, "model", "default", "check this `model`")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		failed := false
+		for _, c := range []check{
+			{"cache", true, checkCache}, {"git", true, checkGit},
+			{"runtime", false, checkRuntime}, {"encoder", false, checkEncoder}, {"model", false, checkModel},
+		} {
+			state, found := "skipped", "needs the above"
+			if !failed || c.name != "model" {
+				var err error
+				state = "ok"
+				if found, err = c.run(command.Context(), model); err != nil && c.optional {
+					state, found = "warning", err.Error()
+				} else if err != nil {
+					state, found, failed = "FAILED", err.Error(), true
+				}
+			}
+			fmt.Fprintf(command.OutOrStdout(), "%-8s%-8s%s\n", state, c.name, printable(found))
+		}
+		if failed {
+			return errors.New("not ready to score offline")
+		}
+		return nil
+	}
+	return command
+}
+
+func checkCache(context.Context, string) (string, error) {
+	dir, err := cache.Dir()
+	if err != nil {
+		return "", err
+	}
+	probe, err := os.CreateTemp(dir, ".probe-")
+	if err != nil {
+		return "", fmt.Errorf("cannot write in %s; run 'qtr setup', or set QTR_CACHE", dir)
+	}
+	return dir, errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+func checkGit(ctx context.Context, _ string) (string, error) {
+	version, err := exec.CommandContext(ctx, "git", "version").Output()
+	if err != nil {
+		return "", errors.New("not found; locate, --commit and 'data mine' need it")
+	}
+	return strings.TrimSpace(string(version)), nil
+}
+
+func checkRuntime(ctx context.Context, _ string) (string, error) {
+	path, ok := ort.FindLibrary()
+	if !ok {
+		return "", errors.New("ONNX Runtime is missing or damaged; run 'qtr setup', or set QTR_ORT_LIB")
+	}
+	if err := ort.Start(ctx); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("ONNX Runtime %s, %s", ort.LoadedVersion(), path), nil
+}
+
+func checkEncoder(_ context.Context, model string) (string, error) {
+	card, err := qa.ReadCard(model)
+	if err != nil {
+		return "", err
+	}
+	if !card.Encoder.Downloaded() {
+		return "", fmt.Errorf("%s is missing or damaged; run 'qtr setup'", card.Encoder.Source)
+	}
+	return strings.TrimSpace(card.Encoder.Source + " " + card.Encoder.Revision), nil
+}
+
+func checkModel(ctx context.Context, name string) (string, error) {
+	model, err := qa.Open(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	defer model.Close()
+	sample, err := patch.Parse([]byte("--- Range.java\n+++ Range.java\n@@ -1 +1 @@\n-return i < end;\n+return i <= end;\n"))
+	if err == nil {
+		_, err = model.Score(ctx, &report.Report{Title: "Range leaves out its end"}, qa.Candidate{Patch: sample})
+	}
+	return model.Name() + " scores a sample patch", err
+}
