@@ -19,6 +19,9 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newRankCommand(),
 		newFilterCommand(),
+		newScoreCommand(),
+		newSetupCommand(),
+		newDoctorCommand(),
 		newTrainCommand(),
 		newEvalCommand(),
 		newVersionCommand(),
