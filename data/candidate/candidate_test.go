@@ -101,11 +101,11 @@ func TestToolFolders(t *testing.T) {
 		},
 		"loose files": {
 			map[string]string{
-				"out/A.DIFF": diff, "out/bad.patch": "words", "out/3.txt": diff, "out/notes.txt": "words", "out/README.md": diff, "out/report.md": diff,
+				"out/A.DIFF": diff, "out/bad.patch": "words", "out/3.txt": diff, "out/4.txt": "words", "out/notes.md": "words", "out/README.md": diff, "out/report.md": diff,
 				"out/.git/x.diff": diff, "out/config.json": `{"a": 1}`, "out/bugs.jsonl": withDiff(`{"instance_id": "x", "problem_statement": "y", "patch": DIFF}`),
 				"out/Shop/7/a.diff": diff, "out/patch1-Shop-7-ACS.patch": diff,
 			},
-			[]string{"out/3.txt", "out/A.DIFF", "out/bad.patch !", "out/patch1-Shop-7-ACS.patch Shop-7", "out/Shop/7/a.diff Shop-7"},
+			[]string{"out/3.txt", "out/A.DIFF", "out/bad.patch !", "out/patch1-Shop-7-ACS.patch Shop-7", "out/4.txt !", "out/Shop/7/a.diff Shop-7"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

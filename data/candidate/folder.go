@@ -1,6 +1,7 @@
 package candidate
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,19 +23,8 @@ func (g *gatherer) readFolder(dir, name string) error {
 		here.has[entry.Name()] = true
 	}
 	// Files go first, since a tool's report stands for the folders beside it.
-	for _, entry := range entries {
-		in := input{path: filepath.Join(dir, entry.Name()), name: filepath.Join(name, entry.Name())}
-		role := here.roleOf(entry.Name())
-		if entry.IsDir() || role == unrelated || g.ignores(in.path) {
-			continue
-		}
-		if info, err := os.Stat(in.path); err == nil && !info.Mode().IsRegular() {
-			continue
-		}
-		in.optional, in.isList = role == possible, hasListName(in.path)
-		if err := g.readFile(in); err != nil {
-			return err
-		}
+	if err := g.readFiles(here, name, entries); err != nil {
+		return err
 	}
 	reported := g.reports[absolute(filepath.Join(dir, astorReport))]
 	for _, entry := range entries {
@@ -43,6 +33,44 @@ func (g *gatherer) readFolder(dir, name string) error {
 			continue
 		}
 		if err := g.readFolder(path, filepath.Join(name, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *gatherer) readFiles(here folder, name string, entries []os.DirEntry) error {
+	var diffless []*passedOver
+	holdsDiffs := map[string]bool{}
+	for _, entry := range entries {
+		in := input{path: filepath.Join(here.path, entry.Name()), name: filepath.Join(name, entry.Name())}
+		role := here.roleOf(entry.Name())
+		if entry.IsDir() || role == unrelated || g.ignores(in.path) {
+			continue
+		}
+		if info, err := os.Stat(in.path); err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+		in.optional, in.isList = role == possible, hasListName(in.path)
+		before := len(g.set.Candidates)
+		var passed *passedOver
+		switch err := g.readFile(in); {
+		case errors.As(err, &passed):
+			diffless = append(diffless, passed)
+		case err != nil:
+			return err
+		case in.optional && len(g.set.Candidates) > before:
+			holdsDiffs[filepath.Ext(in.path)] = true
+		}
+	}
+	// Where 1.txt is a patch, a 2.txt without a diff is a failed candidate rather than a note.
+	for _, in := range diffless {
+		if !holdsDiffs[filepath.Ext(in.path)] {
+			g.set.Skipped = append(g.set.Skipped, in.path)
+			continue
+		}
+		in.optional = false
+		if err := g.addUnreadable(in.input, in.cause); err != nil {
 			return err
 		}
 	}

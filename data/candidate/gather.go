@@ -174,17 +174,23 @@ func (g *gatherer) readDiffs(in input, r io.Reader) error {
 	}
 	if in.optional {
 		if _, err := patch.Parse(data); errors.Is(err, patch.ErrNoDiff) {
-			g.set.Skipped = append(g.set.Skipped, in.path)
-			return nil
+			return g.addUnreadable(in, err)
 		}
 	}
 	return g.add(in.candidate(), bytes.Clone(data))
 }
 
+// A passedOver is an optional file that gave no candidate. Its folder decides what to make of it.
+type passedOver struct {
+	input
+	cause error
+}
+
+func (p *passedOver) Error() string { return fmt.Sprintf("%s: %v", p.path, p.cause) }
+
 func (g *gatherer) addUnreadable(in input, err error) error {
 	if in.optional {
-		g.set.Skipped = append(g.set.Skipped, in.path)
-		return nil
+		return &passedOver{in, err}
 	}
 	c := in.candidate()
 	c.Err = withoutPath(err)

@@ -1,0 +1,127 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"qtr/data/candidate"
+	"qtr/data/report"
+	"qtr/qa"
+)
+
+// bySize scores a patch by its added lines, and takes patches of one size for the same change.
+type bySize struct{ qa.Scorer }
+
+func (bySize) Rank(_ context.Context, bug *report.Report, candidates []qa.Candidate) ([]qa.Ranked, error) {
+	if bug.Title == "fails" {
+		return nil, errors.New("the scorer failed")
+	}
+	slices.SortFunc(candidates, func(a, b qa.Candidate) int { return strings.Compare(a.ID, b.ID) })
+	first := map[int]string{}
+	var ranked []qa.Ranked
+	for _, c := range candidates {
+		added := c.Patch.Counts().Added
+		result := qa.Result{Score: float64(added) / 10, Verdict: qa.Drop}
+		if added > 1 {
+			result.Verdict = qa.Keep
+		}
+		ranked = append(ranked, qa.Ranked{ID: c.ID, Result: result, SameAs: first[added]})
+		if first[added] == "" {
+			first[added] = c.ID
+		}
+	}
+	qa.Order(ranked)
+	return ranked, nil
+}
+
+func line(id, bug string, added int) string {
+	return fmt.Sprintf(`{"id": %q, "bug": %q, "diff": "@@\n%s"}`+"\n", id, bug, strings.Repeat(`+a\n`, added))
+}
+
+func runLines(t *testing.T, lines string, reports map[string]*report.Report) (rows []Row, err error) {
+	t.Helper()
+	set, err := candidate.Gather(t.Context(), candidate.Sources{Lists: []string{"-"}, Stdin: strings.NewReader(lines)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer set.Close()
+	err = Ranker{Scorer: bySize{}}.Run(t.Context(), set, ByBug(set.Candidates, reports), func(group Group, more []Row) error {
+		for _, row := range more {
+			if id := group.Candidates[row.Index].ID; id != row.ID {
+				t.Errorf("row %s points at candidate %s", row.ID, id)
+			}
+		}
+		rows = append(rows, more...)
+		return nil
+	})
+	return rows, err
+}
+
+func summary(rows []Row) string {
+	var parts []string
+	for _, row := range rows {
+		if row.Ranked == nil {
+			parts = append(parts, fmt.Sprintf("%s/%s %.7s", row.Bug, row.ID, row.Error))
+		} else {
+			parts = append(parts, fmt.Sprintf("%s/%s %d%s", row.Bug, row.ID, row.Rank, row.SameAs))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func TestEveryCandidateGetsARow(t *testing.T) {
+	reports := map[string]*report.Report{"A": {ID: "A", Title: "a"}, "B": {ID: "B", Title: "b"}, "E": {ID: "E"}}
+	rows, err := runLines(t, line("x", "B", 1)+line("bad", "A", 0)+line("twice", "A", 1)+line("z", "A", 2)+line("y", "A", 2)+
+		line("twice", "A", 3)+line("u", "U", 1)+line("e", "E", 1)+line("n", "", 1), reports)
+	want := "B/x 1, A/twice 1, A/y 2, A/z 2y, A/twice 3, A/bad no diff, U/u unknown, E/e E has n, /n no bug "
+	if got := summary(rows); err != nil || got != want {
+		t.Errorf("got  %s, %v\nwant %s", got, err, want)
+	}
+}
+
+func TestManyBugsComeOutInOrder(t *testing.T) {
+	reports, lines := map[string]*report.Report{}, ""
+	for i := range 300 {
+		id := fmt.Sprint(i)
+		reports[id] = &report.Report{ID: id, Title: "t"}
+		lines += strings.Repeat(line("p", id, 1), 1+i%7)
+	}
+	rows, err := runLines(t, lines, reports)
+	bugs := slices.CompactFunc(rows, func(a, b Row) bool { return a.Bug == b.Bug })
+	if err != nil || len(bugs) != 300 {
+		t.Fatalf("%d runs of rows, %v", len(bugs), err)
+	}
+	for i, row := range bugs {
+		if row.Bug != fmt.Sprint(i) {
+			t.Fatalf("bug %s is in place %d", row.Bug, i)
+		}
+	}
+	reports["150"].Title = "fails"
+	if _, err := runLines(t, lines, reports); err == nil {
+		t.Error("a failing scorer went unreported")
+	}
+}
+
+func TestSelection(t *testing.T) {
+	rows, err := runLines(t, line("a", "A", 3)+line("b", "A", 3)+line("c", "A", 2)+line("d", "A", 1)+line("e", "A", 0),
+		map[string]*report.Report{"A": {ID: "A", Title: "a"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows = append(rows, Row{ID: "r", Ranked: &qa.Ranked{}, Rejected: true})
+	for selection, want := range map[Selection]string{
+		{}: "abc", {Distinct: true}: "ac", {Top: 1}: "a", {Top: 9}: "ac", {Top: 9, AnyVerdict: true}: "acd",
+	} {
+		got := ""
+		for _, row := range selection.Keep(rows) {
+			got += row.ID
+		}
+		if got != want {
+			t.Errorf("%+v keeps %s, want %s", selection, got, want)
+		}
+	}
+}
