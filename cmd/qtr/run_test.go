@@ -1,0 +1,57 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const (
+	exampleReport = "../../examples/report.md"
+	exampleFix    = "../../examples/candidates/reject-blank.diff"
+)
+
+// An outcome is what one command line did.
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+// qtr runs a command line in process.
+func qtr(t *testing.T, stdin string, args ...string) outcome {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	status := run(t.Context(), args, strings.NewReader(stdin), &stdout, &stderr)
+	return outcome{status, stdout.String(), stderr.String()}
+}
+
+// qtrJSON runs a command that must succeed, with --format json.
+func qtrJSON[T any](t *testing.T, stdin string, args ...string) (result T) {
+	t.Helper()
+	got := qtr(t, stdin, append(args, "--format", "json")...)
+	if err := json.Unmarshal([]byte(got.stdout), &result); got.status != 0 || err != nil {
+		t.Fatalf("qtr %v: %+v, %v", args, got, err)
+	}
+	return result
+}
+
+// tempFile writes a file in a new folder and returns its path.
+func tempFile(t *testing.T, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func contentOf(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
