@@ -25,7 +25,6 @@ class Encoder:
     """A BERT that embeds each distinct text once."""
 
     def __init__(self, model: str, tokenizer: str, *, workers: bool) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1 if workers else os.cpu_count()
         self.session = onnxruntime.InferenceSession(model, options)

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// shell runs a script in dir, with more environment, and returns what it printed.
+func shell(t *testing.T, dir, script string, env ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "/bin/sh", "-ec", script)
+	command.Dir, command.Env = dir, append(os.Environ(), env...)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+	return string(output)
+}
+
+// TestInstallation builds the last commit as a newcomer would, and downloads into empty caches.
+func TestInstallation(t *testing.T) {
+	root, _ := filepath.Abs("../..")
+	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil || testing.Short() {
+		t.Skip("needs a git checkout, and a few minutes")
+	}
+	work := t.TempDir()
+	shell(t, work, `git clone -q "file://$ROOT" clone`, "ROOT="+root)
+	clone, bin, cache := filepath.Join(work, "clone"), filepath.Join(work, "home", "bin"), "QTR_CACHE="+filepath.Join(work, "cache")
+	shell(t, clone, `make install dist PREFIX="$HOME_DIR"`, "HOME_DIR="+filepath.Dir(bin), "QTR_CACHE="+filepath.Join(work, "build-cache"))
+	const score = " score --bug examples/report.md --patch examples/candidates/reject-blank.diff"
+	user := filepath.Join(work, "user")
+	if err := os.CopyFS(filepath.Join(user, "examples"), os.DirFS(filepath.Join(clone, "examples"))); err != nil {
+		t.Fatal(err)
+	}
+	installed := []string{"PATH=" + bin + ":" + os.Getenv("PATH"), cache}
+
+	t.Run("from a clone, then offline", func(t *testing.T) {
+		first := shell(t, user, "qtr"+score, installed...)
+		again := shell(t, user, "qtr"+score+"; qtr doctor >/dev/null", "PATH="+bin, cache, "HF_HUB_OFFLINE=1")
+		if !strings.Contains(first, "Downloading") || !strings.Contains(again, "keep") || !strings.HasSuffix(first, again) {
+			t.Errorf("first run:\n%s\noffline:\n%s", first, again)
+		}
+	})
+	t.Run("from the archive, with no Go, npm or pip", func(t *testing.T) {
+		unpacked := t.TempDir()
+		shell(t, unpacked, `tar -xzf "$CLONE"/dist/*.tar.gz --strip-components=1`, "CLONE="+clone)
+		if output := shell(t, unpacked, "bin/qtr"+score, "PATH=/nonexistent", "QTR_ORT_LIB=", "QTR_CACHE="+t.TempDir()); !strings.Contains(output, "keep") {
+			t.Error(output)
+		}
+	})
+	t.Run("recipes", func(t *testing.T) {
+		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(contentOf(t, filepath.Join(clone, "docs", "recipes.md")), -1)
+		for _, block := range blocks {
+			shell(t, user, block[1], installed...)
+		}
+		review, listErr := os.ReadDir(filepath.Join(user, "review"))
+		best, readErr := os.ReadFile(filepath.Join(user, "best.jsonl"))
+		if err := errors.Join(listErr, readErr); err != nil || len(review) == 0 || strings.Count(string(best), "model_patch") != 2 {
+			t.Errorf("review holds %v and best.jsonl %s: %v", review, best, err)
+		}
+	})
+}
