@@ -28,6 +28,8 @@ type Repo struct {
 	GitDir string
 	// Shallow says that the clone lacks the older history.
 	Shallow bool
+	// Bare says that it has no working tree.
+	Bare bool
 }
 
 // An Error is git's own complaint.
@@ -38,7 +40,7 @@ func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, e.M
 // Open finds the repository that holds dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	var out bytes.Buffer
-	process := command(ctx, "-C", dir, "rev-parse", "--is-shallow-repository", "--absolute-git-dir")
+	process := command(ctx, "-C", dir, "rev-parse", "--is-shallow-repository", "--is-bare-repository", "--absolute-git-dir")
 	process.Stdout = &out
 	if err := run(ctx, "rev-parse", process); err != nil {
 		var refusal *Error
@@ -47,8 +49,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		}
 		return nil, err
 	}
-	shallow, gitDir, _ := strings.Cut(strings.TrimSuffix(out.String(), "\n"), "\n")
-	return &Repo{GitDir: filepath.Clean(gitDir), Shallow: shallow == "true"}, nil
+	shallow, rest, _ := strings.Cut(strings.TrimSuffix(out.String(), "\n"), "\n")
+	bare, gitDir, _ := strings.Cut(rest, "\n")
+	return &Repo{GitDir: filepath.Clean(gitDir), Shallow: shallow == "true", Bare: bare == "true"}, nil
 }
 
 // Stream runs a plumbing command and hands its output to read, which may stop early by

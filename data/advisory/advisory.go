@@ -1,0 +1,74 @@
+// Package advisory reads security advisories: OSV, CVE 5 and NVD records, plain
+// text, and advisories labelled with their fixes.
+package advisory
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// An Advisory describes a flaw. Only its description is sure to be there.
+type Advisory struct {
+	ID          string   `json:"id,omitempty"`
+	Aliases     []string `json:"aliases,omitempty"`
+	Description string   `json:"description"`
+	Published   Date     `json:"published,omitzero"`
+	// CWEs are weakness types, such as "CWE-79".
+	CWEs []string `json:"cwe,omitempty"`
+	// Ranges, AffectedVersions and FixedVersions name releases as the source spells them.
+	Ranges           []Range  `json:"affected,omitempty"`
+	AffectedVersions []string `json:"affected_versions,omitempty"`
+	FixedVersions    []string `json:"fixed_versions,omitempty"`
+	References       []string `json:"references,omitempty"`
+	// Symbols are the affected functions and files, where the record lists them apart.
+	Symbols []string `json:"symbols,omitempty"`
+	// FixedCommits are the commits at which the record's git ranges end.
+	FixedCommits []string `json:"fixed_commits,omitempty"`
+	Withdrawn    bool     `json:"withdrawn,omitempty"`
+}
+
+// A Range is a run of affected versions. Fixed is the first one after it.
+type Range struct {
+	Introduced   string `json:"introduced,omitempty"`
+	Fixed        string `json:"fixed,omitempty"`
+	LastAffected string `json:"last_affected,omitempty"`
+}
+
+// A Date is a day in UTC. The zero Date is unknown.
+type Date struct{ day time.Time }
+
+// DateOf returns the day of a moment.
+func DateOf(moment time.Time) Date { return Date{moment.UTC().Truncate(24 * time.Hour)} }
+
+// Time returns the start of the day.
+func (d Date) Time() time.Time { return d.day }
+
+// IsZero reports whether the date is unknown.
+func (d Date) IsZero() bool { return d.day.IsZero() }
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Date) MarshalText() ([]byte, error) { return []byte(d.day.Format(time.DateOnly)), nil }
+
+// UnmarshalText reads the day of an ISO 8601 date or timestamp, with or without a zone.
+func (d *Date) UnmarshalText(text []byte) (err error) {
+	if *d = (Date{}); len(text) > 0 {
+		d.day, err = time.Parse(time.DateOnly, string(text[:min(len(text), len(time.DateOnly))]))
+	}
+	return err
+}
+
+// Bare returns the advisory as many real records are: a description, a date and references.
+func (a *Advisory) Bare() *Advisory {
+	return &Advisory{ID: a.ID, Description: a.Description, Published: a.Published, References: a.References}
+}
+
+// tidy makes equal the records that differ only in line ends, blanks and repeats.
+func (a *Advisory) tidy() *Advisory {
+	a.Description = strings.TrimSpace(strings.ReplaceAll(a.Description, "\r\n", "\n"))
+	for _, list := range []*[]string{&a.Aliases, &a.CWEs, &a.AffectedVersions, &a.FixedVersions, &a.References, &a.Symbols, &a.FixedCommits} {
+		*list = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(*list))), func(item string) bool { return item == "" })
+	}
+	a.CWEs = slices.DeleteFunc(a.CWEs, func(cwe string) bool { return !strings.HasPrefix(cwe, "CWE-") })
+	return a
+}

@@ -1,0 +1,104 @@
+package advisory
+
+import (
+	"cmp"
+	"strings"
+)
+
+// cveRecord is a record in the CVE JSON 5 format.
+type cveRecord struct {
+	Metadata struct {
+		CVEID         string
+		State         string
+		DatePublished Date
+	} `json:"cveMetadata"`
+	Containers struct {
+		CNA cveContainer
+		ADP []cveContainer
+	}
+}
+
+type cveContainer struct {
+	Title           string
+	DatePublic      Date
+	Descriptions    translations
+	RejectedReasons translations
+	ProblemTypes    []struct{ Descriptions []struct{ CWEID string } }
+	References      []struct{ URL string }
+	Affected        []struct {
+		ProgramFiles    []string
+		ProgramRoutines []struct{ Name string }
+		Versions        []cveVersion
+	}
+}
+
+type cveVersion struct {
+	Version, Status, VersionType, LessThan, LessThanOrEqual string
+}
+
+type translations []struct{ Lang, Value string }
+
+// english returns the English text, or else the first.
+func (t translations) english() string {
+	for _, text := range t {
+		if strings.HasPrefix(strings.ToLower(text.Lang), "en") {
+			return text.Value
+		}
+	}
+	if len(t) > 0 {
+		return t[0].Value
+	}
+	return ""
+}
+
+func (r *cveRecord) advisories() []*Advisory {
+	cna := r.Containers.CNA
+	a := &Advisory{
+		ID: r.Metadata.CVEID, Description: cna.Title + "\n\n" + cmp.Or(cna.Descriptions.english(), cna.RejectedReasons.english()),
+		Published: cmp.Or(r.Metadata.DatePublished, cna.DatePublic), Withdrawn: r.Metadata.State == "REJECTED",
+	}
+	for _, container := range append(r.Containers.ADP, cna) {
+		for _, problem := range container.ProblemTypes {
+			for _, description := range problem.Descriptions {
+				a.CWEs = append(a.CWEs, description.CWEID)
+			}
+		}
+		for _, reference := range container.References {
+			a.References = append(a.References, reference.URL)
+		}
+	}
+	for _, affected := range cna.Affected {
+		a.Symbols = append(a.Symbols, affected.ProgramFiles...)
+		for _, routine := range affected.ProgramRoutines {
+			a.Symbols = append(a.Symbols, routine.Name)
+		}
+		for _, version := range affected.Versions {
+			version.addTo(a)
+		}
+	}
+	return []*Advisory{a}
+}
+
+func (v cveVersion) addTo(a *Advisory) {
+	switch {
+	case v.VersionType == "git":
+		if v.Status == "affected" && hash().MatchString(v.LessThan) {
+			a.FixedCommits = append(a.FixedCommits, v.LessThan)
+		}
+	case v.Status == "unaffected" && v.LessThan == "":
+		a.FixedVersions = append(a.FixedVersions, v.Version)
+	case v.Status != "affected":
+	case v.LessThan != "" || v.LessThanOrEqual != "":
+		a.Ranges = append(a.Ranges, Range{v.Version, v.LessThan, v.LessThanOrEqual})
+	case strings.Contains(v.Version, "<"):
+		// GitHub writes ranges as text: ">= 2.0.0, < 2.0.7".
+		from, to, _ := strings.Cut(v.Version, "<")
+		span := Range{Introduced: strings.Trim(from, ">=, "), Fixed: strings.TrimSpace(to)}
+		if last, inclusive := strings.CutPrefix(to, "="); inclusive {
+			span.Fixed, span.LastAffected = "", strings.TrimSpace(last)
+		}
+		a.Ranges = append(a.Ranges, span)
+	default:
+		a.AffectedVersions = append(a.AffectedVersions, v.Version)
+	}
+}

@@ -1,0 +1,48 @@
+package advisory
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"qtr/internal/jsonl"
+)
+
+// A Labelled is an advisory whose fixes are known. Only its Advisory may reach a ranker.
+type Labelled struct {
+	Advisory
+	// Repo is OWNER/NAME.
+	Repo  string   `json:"repo"`
+	Fixes []string `json:"fix_commits"`
+	// Groups lists cherry-picks of the fixes that no source labels. They are neither right nor wrong.
+	Groups []struct {
+		Copies []string `json:"unlabelled_copies"`
+	} `json:"fix_groups"`
+}
+
+// ReadLabelled reads a JSON Lines file of labelled advisories, or the advisories.jsonl[.gz] of a folder.
+func ReadLabelled(path string) ([]*Labelled, error) {
+	for _, name := range []string{"advisories.jsonl", "advisories.jsonl.gz"} {
+		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
+			path = filepath.Join(path, name)
+		}
+	}
+	var all []*Labelled
+	for record, err := range jsonl.File(path) {
+		if err != nil {
+			return nil, err
+		}
+		row := new(Labelled)
+		if err := record.Decode(row); err != nil {
+			return nil, err
+		}
+		if row.tidy(); row.Description == "" || row.Repo == "" || len(row.Fixes) == 0 {
+			return nil, record.Errorf("a labelled advisory needs description, repo and fix_commits")
+		}
+		all = append(all, row)
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s holds no advisory", path)
+	}
+	return all, nil
+}
