@@ -26,6 +26,8 @@ type Client struct {
 	MaxBytes int64
 	// Backoff is the first wait where the server names none; it then doubles. The default is 250 ms.
 	Backoff time.Duration
+	// StayOnOrigin refuses every redirect to another origin.
+	StayOnOrigin bool
 }
 
 // A StatusError is an answer outside 200 to 299.
@@ -108,7 +110,7 @@ func (c Client) try(original *http.Request) (*http.Response, error) {
 	}
 	host := request.URL.Host
 	var body []byte
-	response, err := (&http.Client{CheckRedirect: checkRedirect}).Do(request)
+	response, err := (&http.Client{CheckRedirect: c.checkRedirect}).Do(request)
 	if err == nil {
 		defer response.Body.Close()
 		body, err = text.ReadAll(response.Body, cmp.Or(c.MaxBytes, 32<<20))
@@ -133,7 +135,7 @@ func (c Client) try(original *http.Request) (*http.Response, error) {
 
 // checkRedirect keeps what the caller sent from any other origin. net/http alone
 // would pass tokens to other ports and to subdomains, and bodies to anyone.
-func checkRedirect(next *http.Request, earlier []*http.Request) error {
+func (c Client) checkRedirect(next *http.Request, earlier []*http.Request) error {
 	first := earlier[0]
 	switch {
 	case len(earlier) >= 10:
@@ -142,7 +144,7 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 		return errors.New("it redirects from https to http")
 	case SameOrigin(first.URL, next.URL):
 		return nil
-	case first.Method != http.MethodGet:
+	case first.Method != http.MethodGet || c.StayOnOrigin:
 		return fmt.Errorf("it redirects to %s://%s; give that address if you trust it", next.URL.Scheme, next.URL.Host)
 	}
 	next.Header = http.Header{"Accept": first.Header["Accept"], "User-Agent": first.Header["User-Agent"]}

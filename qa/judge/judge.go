@@ -1,0 +1,73 @@
+// Package judge asks a language model whether a patch resolves a report.
+package judge
+
+import (
+	"context"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"qtr/data/patch"
+	"qtr/data/report"
+	"qtr/describe"
+	"qtr/model/chat"
+)
+
+const (
+	role = "You review candidate bug fixes. Many pass the tests yet are wrong: they delete behaviour, " +
+		"special-case a test or hide the symptom. " + chat.DataRule
+	task = "Does this change correctly fix the bug, without breaking other behaviour? Answer Yes or No."
+
+	reportTokens = 800
+	testTokens   = 150
+	maxTests     = 2
+)
+
+// Ask returns the model's probability that the patch is a correct fix. It is not calibrated.
+// After an error there is no verdict.
+func Ask(ctx context.Context, client *chat.Client, bug *report.Report, p *patch.Patch) (float64, error) {
+	// The bug comes first, so that servers reuse their work on it for each of its candidates.
+	return client.YesNo(ctx, chat.Prompt{System: role, User: quoteBug(bug) + describe.Listing(p) + task})
+}
+
+// A Case is one question for the judge.
+type Case struct {
+	Bug   *report.Report
+	Patch *patch.Patch
+}
+
+// An Opinion is the judge's probability or, if Err is set, why there is none.
+type Opinion struct {
+	Probability float64
+	Err         error
+}
+
+// AskAll judges several cases at once, starting them in order. It fails only when ctx ends.
+func AskAll(ctx context.Context, client *chat.Client, cases []Case) ([]Opinion, error) {
+	opinions := make([]Opinion, len(cases))
+	var callers errgroup.Group
+	callers.SetLimit(client.Parallel())
+	for i, c := range cases {
+		callers.Go(func() error {
+			if ctx.Err() == nil {
+				opinions[i].Probability, opinions[i].Err = Ask(ctx, client, c.Bug, c.Patch)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := callers.Wait(); err != nil {
+		return nil, err
+	}
+	return opinions, nil
+}
+
+func quoteBug(bug *report.Report) string {
+	quoted := ""
+	if text := strings.TrimSpace(bug.Title + "\n" + bug.Description); text != "" {
+		quoted = chat.Quote("report", chat.Clip(text, reportTokens))
+	}
+	for _, test := range bug.FailingTests[:min(len(bug.FailingTests), maxTests)] {
+		quoted += chat.Quote("failing_test", chat.Clip(strings.TrimSpace(test.Name+"\n"+test.Message), testTokens))
+	}
+	return quoted
+}
