@@ -100,20 +100,17 @@ func judgeBy(ctx context.Context, t task, features [][]float32, learn learner) (
 }
 
 func randomForest(t task, features [][]float32) classifier {
-	return trees(t.rows, features, boost.Options{Forest: true, Bins: 32, Seed: t.seed}, nil)
+	return trees(t.rows, features, boost.Options{Forest: true, Bins: 32, Seed: t.seed})
 }
 
-// trees is a classifier of boosted or averaged trees. weigh may be nil.
-func trees(rows []row, features [][]float32, options boost.Options, weigh func([]row, []int) []float64) classifier {
+// trees is a classifier of boosted or averaged trees.
+func trees(rows []row, features [][]float32, options boost.Options) classifier {
 	return func(ctx context.Context, train, test []int) ([]float64, error) {
 		data := boost.Data{Rows: fold.Pick(features, train), Labels: make([]float64, len(train))}
 		for n, i := range train {
 			if rows[i].correct {
 				data.Labels[n] = 1
 			}
-		}
-		if weigh != nil {
-			data.Weights = weigh(rows, train)
 		}
 		model, err := boost.Train(ctx, data, options)
 		if err != nil {

@@ -25,7 +25,7 @@ func (s *study) words(ctx context.Context) (foldFunc, error) {
 		return withPairs(tokens(strings.ToLower(descriptions[i])))
 	})
 	return func(ctx context.Context, t task) ([]judgement, error) {
-		j, err := nested(ctx, t, bags.classifier(t.rows))
+		j, err := nested(ctx, t, bags.classifier(t.rows, 1))
 		return []judgement{j}, err
 	}, nil
 }
@@ -96,7 +96,7 @@ func newBags(rows int, termsOf func(row int) []string) bags {
 }
 
 // classifier is logistic regression on TF-IDF. Its vocabulary is the terms of at least two training rows.
-func (b bags) classifier(rows []row) classifier {
+func (b bags) classifier(rows []row, l2 float64) classifier {
 	return func(ctx context.Context, train, test []int) ([]float64, error) {
 		counts := make([]int, b.terms)
 		for _, i := range train {
@@ -115,7 +115,7 @@ func (b bags) classifier(rows []row) classifier {
 		for n, i := range train {
 			vectors[n] = weigh(b.rows[i], vocabulary)
 		}
-		model, err := linear.Train(ctx, vectors, gather(rows, train, labelOf), linear.Options{L2: 0.1, Weights: bugWeights(rows, train)})
+		model, err := linear.Train(ctx, vectors, gather(rows, train, labelOf), linear.Options{L2: l2})
 		if err != nil {
 			return nil, err
 		}
@@ -140,13 +140,4 @@ func weigh(bag linear.Sparse, vocabulary []linear.Entry) linear.Sparse {
 		vector[i].Value /= float32(math.Sqrt(squares))
 	}
 	return vector
-}
-
-// bugWeights is 1/√(rows of the bug), as in the QA network, so that a few huge bugs do not decide everything.
-func bugWeights(rows []row, train []int) []float64 {
-	counts := map[string]float64{}
-	for _, i := range train {
-		counts[rows[i].bug.ID]++
-	}
-	return gather(rows, train, func(r row) float64 { return 1 / math.Sqrt(counts[r.bug.ID]) })
 }
