@@ -149,4 +149,6 @@ func (s *study) readDescriptions(ctx context.Context) ([]string, error) {
 
 func distinct(names []string) int { return len(slices.Compact(slices.Sorted(slices.Values(names)))) }
 
-func bothLabels(labels []bool) bool { return slices.Contains(labels, true) && slices.Contains(labels, false) }
+func bothLabels(labels []bool) bool {
+	return slices.Contains(labels, true) && slices.Contains(labels, false)
+}

@@ -78,6 +78,9 @@ Protocols:
 		if err := options.Check(); err != nil {
 			return usageErrorf("%w", err)
 		}
+		if err := checkEvalOutputs(predictions, reportDir, slices.Concat(options.Against, options.Models)); err != nil {
+			return err
+		}
 		if !fresh {
 			options.Build = buildDigest()
 		}
@@ -104,6 +107,23 @@ Protocols:
 		return writeEvaluation(command.OutOrStdout(), format.value, result)
 	}
 	return command
+}
+
+// checkEvalOutputs refuses, before the long work, places that cannot or must not be written.
+func checkEvalOutputs(predictions, reportDir string, inputs []string) error {
+	if folder, err := os.Stat(reportDir); err == nil && !folder.IsDir() {
+		return usageErrorf("--report takes a folder, and %s is a file", reportDir)
+	}
+	output, err := os.Stat(predictions)
+	if err == nil && output.IsDir() {
+		return usageErrorf("--predictions takes a file, and %s is a folder", predictions)
+	}
+	for _, path := range inputs {
+		if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
+			return usageErrorf("--predictions would overwrite the input %s", path)
+		}
+	}
+	return nil
 }
 
 func writeEvaluation(w io.Writer, format string, result *eval.Result) error {

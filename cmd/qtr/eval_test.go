@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -19,9 +18,8 @@ func runEval(t *testing.T, args ...string) (status int, stdout, stderr string) {
 	if err := evaltest.Corpus().Save(dir); err != nil {
 		t.Fatal(err)
 	}
-	var out, log bytes.Buffer
-	status = run(t.Context(), append([]string{"eval", "--corpus", dir, "--folds", "3", "--resamples", "100", "--fresh"}, args...), nil, &out, &log)
-	return status, out.String(), log.String()
+	got := qtr(t, "", append([]string{"eval", "--corpus", dir, "--folds", "3", "--resamples", "100", "--fresh"}, args...)...)
+	return got.status, got.stdout, got.stderr
 }
 
 func TestEvalWritesEveryOutput(t *testing.T) {
@@ -66,10 +64,20 @@ func TestEvalRefusesWrongUsage(t *testing.T) {
 		"--experiment rq9":                  "there is no experiment",
 		"--experiment all --protocol tools": "run on the protocol paper",
 		"--folds 1":                         "at least 2 folds",
+		"--report eval.go":                  "takes a folder",
+		"--predictions .":                   "takes a file",
 		"--seed 1,1":                        "named twice",
 	} {
 		if status, _, stderr := runEval(t, strings.Fields(args)...); status != statusUsage || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d, %s", args, status, stderr)
 		}
+	}
+}
+
+func TestEvalDoesNotOverwriteItsInput(t *testing.T) {
+	const line = `{"id": "Lang-1_1", "score": 1}`
+	mine := tempFile(t, "mine.jsonl", line)
+	if status, _, _ := runEval(t, "--model", "words", "--against", mine, "--predictions", mine); status != statusUsage || contentOf(t, mine) != line {
+		t.Errorf("status %d, and the file holds %s", status, contentOf(t, mine))
 	}
 }

@@ -66,7 +66,12 @@ func Count[T int | float64](n T) Cell { return formatted(float64(n), "%.0f") }
 func Number(value float64) Cell { return formatted(value, "%.3f") }
 
 // P is a p-value.
-func P(p float64) Cell { return formatted(p, "%.2g") }
+func P(p float64) Cell {
+	if p < 1e-300 { // where it underflows
+		return Cell{Value: &p, Text: "<1e-300"}
+	}
+	return formatted(p, "%.2g")
+}
 
 // Estimate is a value with its interval.
 func Estimate(e stats.Estimate) Cell {
