@@ -143,5 +143,5 @@ func (s *study) scoreTables(name, title string, columns []*column) []*document.T
 	for _, m := range rankingMetrics() {
 		table.Add(m.label, v.across(m.metric, columns)...)
 	}
-	return []*document.Table{table, v.pairedTests(name+"-paired", title, columns[0], columns[1:])}
+	return []*document.Table{table, v.pairedTests(name+"-paired", title, columns)}
 }

@@ -43,8 +43,8 @@ func TestAgainstItsOwnPredictionsIsADraw(t *testing.T) {
 		t.Fatal(err)
 	}
 	result := run(t, evaltest.Corpus(), options)
-	expect(t, result, "against-1-paired", "own.jsonl.gz", "AUC", 0)
-	expect(t, result, "against-1-paired", "own.jsonl.gz", "p (AUC)", 1)
+	expect(t, result, "against-1-paired", "words over own.jsonl.gz", "AUC", 0)
+	expect(t, result, "against-1-paired", "words over own.jsonl.gz", "p, AUC", 1)
 }
 
 func TestBadAgainstFiles(t *testing.T) {

@@ -29,7 +29,7 @@ const (
 // Options say what to evaluate.
 type Options struct {
 	Protocol string
-	// Models are names from ModelNames, or files that `qtr train` wrote. The first is compared with the others.
+	// Models are names from ModelNames, or files that `qtr train` wrote.
 	Models []string
 	// Seeds each give one cross-validation. Figures are means over them.
 	Seeds []uint64
@@ -155,6 +155,9 @@ func (s *study) notes() []string {
 	}
 	if s.onPairs() {
 		notes = append(notes, "This protocol mostly measures who wrote the patch: see how well words does. The protocol tools is the real job.")
+	}
+	if len(s.Experiments) > 0 {
+		notes = append(notes, "Box plots leave out what lies beyond their whiskers, at 1.5 interquartile ranges.")
 	}
 	for _, name := range s.Models {
 		if !slices.Contains(ModelNames(), name) {

@@ -48,7 +48,7 @@ func TestControlsAndPeers(t *testing.T) {
 	expect(t, result, "summary", "AUC", "random", 0.5)
 	expect(t, result, "summary", "Top-1", "random", 1.0/3)
 	expect(t, result, "summary", "F1 at 0.5", "random", 0.4)
-	expect(t, result, "paired", "random", "AUC", 0.5)
+	expect(t, result, "paired", "words over random", "AUC", 0.5)
 	// The detector keeps the correct patch, and one of the two incorrect ones.
 	expect(t, result, "published-1", "detector", "balanced accuracy", 0.75)
 	expect(t, result, "published-1", "random", "lead", -0.25)
@@ -136,7 +136,7 @@ func TestExperiments(t *testing.T) {
 	expect(t, result, "rq2-2-random-reports", "words", "kept with their own", 12)
 	expect(t, result, "rq2-2-random-reports", "words", "lost", 0)
 	expect(t, result, "rq2-3-generated", "AUC, generated text for all", "words", 1)
-	expect(t, result, "rq3-case", "right, of 3", "BATS 0.8", 1)
+	expect(t, result, "rq3-case", "BATS 0.8", "balanced accuracy", 0.25)
 	expect(t, result, "rq3-tian-scores", "AUC", "tian-lr", 1)
 	expect(t, result, "leak", "words", "row folds", 1)
 	names := map[string]bool{}

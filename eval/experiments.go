@@ -8,6 +8,7 @@ import (
 	"qtr/eval/document"
 	"qtr/internal/fold"
 	"qtr/internal/stats"
+	"qtr/qa"
 )
 
 // An experiment repeats one of the paper's, for the given models and controls.
@@ -95,45 +96,39 @@ func (s *study) rivals(ctx context.Context, ours []*column) (document.Section, e
 			addTables(&section, s.duel("rq3-"+rival.name, rival.name, rival, ours, s.where(nil)))
 		}
 	}
-	addTables(&section, s.caseStudy("Lang-7", ours))
+	addTables(&section, s.caseStudy("Lang-7", ours)...)
 	return section, nil
 }
 
-// caseStudy lists one bug's patches with each method's verdict, as the paper does against BATS.
-func (s *study) caseStudy(bug string, ours []*column) *document.Table {
+// caseStudy compares with BATS on one bug, and lists the verdicts on its correct patches.
+func (s *study) caseStudy(bug string, ours []*column) []*document.Table {
 	rival := s.pairVerdicts()[1]
-	ours = slices.DeleteFunc(slices.Clone(ours), func(c *column) bool { return c.coin })
-	covered := s.judgedByAll(append(slices.Clone(ours), rival))
-	rows := slices.DeleteFunc(slices.Clone(covered), func(i int) bool { return s.rows[i].bug.ID != bug })
+	rows := onlyJudged(s.where(func(i int) bool { return s.rows[i].bug.ID == bug }), append(slices.Clone(ours), rival))
 	if len(rows) == 0 {
 		return nil
 	}
 	columns := []*column{rival}
 	for _, c := range ours {
-		columns = append(columns, s.decided(c, covered))
+		if !c.coin {
+			columns = append(columns, s.decided(c, rows))
+		}
 	}
-	table := document.NewTable("rq3-case", fmt.Sprintf("The case of %s, seed %d", bug, s.Seeds[0]), header(columns, "patch", "label")...)
-	word := map[bool]string{true: "correct", false: "incorrect"}
-	right := make([]int, len(columns))
-	for _, i := range rows {
-		cells := []document.Cell{document.Words(word[s.rows[i].correct])}
-		for n, c := range columns {
-			cell := document.Words(word[c.keep[0][i]])
+	table := document.NewTable("rq3-case-patches", fmt.Sprintf("The correct patches of %s, seed %d", bug, s.Seeds[0]), header(columns, "patch")...)
+	for _, i := range slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !s.rows[i].correct }) {
+		var cells []document.Cell
+		for _, c := range columns {
+			verdict := string(qa.Drop)
+			if c.keep[0][i] {
+				verdict = string(qa.Keep)
+			}
 			if c != rival {
-				cell.Text += fmt.Sprintf(" (%.2f)", c.scores[0][i])
+				verdict += fmt.Sprintf(" (%.2f)", c.scores[0][i])
 			}
-			if cells = append(cells, cell); c.keep[0][i] == s.rows[i].correct {
-				right[n]++
-			}
+			cells = append(cells, document.Words(verdict))
 		}
 		table.Add(s.rows[i].id, cells...)
 	}
-	totals := []document.Cell{{}}
-	for _, n := range right {
-		totals = append(totals, document.Count(n))
-	}
-	table.Add(fmt.Sprint("right, of ", len(rows)), totals...)
-	return table
+	return []*document.Table{s.duel("rq3-case", "The case of "+bug, rival, ours, rows), table}
 }
 
 // leak shows what plain 10-fold cross-validation adds, by letting a model meet the test bugs in training.

@@ -137,7 +137,7 @@ func (s *study) randomReports(_ context.Context, columns []*column) (document.Se
 			}
 		}
 		section.Figures = append(section.Figures, document.Figure{Name: fmt.Sprint(table.Name, "-", n+1),
-			Title: "Score by report: " + c.name, Y: "Score", Boxes: []document.Series{own, random}})
+			Title: "Score by report: " + c.name, Y: "Score", UnitY: true, Boxes: []document.Series{own, random}})
 	}
 	section.Tables = append(section.Tables, table)
 	return section, nil

@@ -97,25 +97,30 @@ func (s *study) summary(columns []*column, metrics map[string]map[string]map[str
 				metrics[part.name][c.name][m.key] = cells[i]
 			}
 		}
-		section.Tables = append(section.Tables, table, v.pairedTests("paired"+suffix, part.title, columns[0], columns[1:]))
+		section.Tables = append(section.Tables, table, v.pairedTests("paired"+suffix, part.title, columns))
 		section.Figures = append(section.Figures, v.curves(suffix, part.title, columns)...)
 	}
 	return section
 }
 
-func (v *view) pairedTests(name, title string, first *column, others []*column) *document.Table {
-	table := document.NewTable(name, fmt.Sprintf("%s: lead of %s, paired on %d bug groups", title, first.name, v.groups), "over")
-	tested := rankingMetrics()
-	for _, m := range tested {
-		table.Columns = append(table.Columns, m.label, "p ("+m.label+")")
+// pairedTests compares each column with the later ones. Only the first is compared with random choice.
+func (v *view) pairedTests(name, title string, columns []*column) *document.Table {
+	table := document.NewTable(name, fmt.Sprintf("%s: differences, paired on %d bug groups", title, v.groups), "lead of")
+	for _, m := range rankingMetrics() {
+		table.Columns = append(table.Columns, m.label, "p, "+m.label)
 	}
-	for _, other := range others {
-		var cells []document.Cell
-		for _, m := range tested {
-			difference, p := v.lead(v.measure(m.metric, first), v.measure(m.metric, other))
-			cells = append(cells, difference, p)
+	for n, first := range columns {
+		for _, second := range columns[n+1:] {
+			if first.coin || second.coin && n > 0 {
+				continue
+			}
+			var cells []document.Cell
+			for _, m := range rankingMetrics() {
+				difference, p := v.lead(v.measure(m.metric, first), v.measure(m.metric, second))
+				cells = append(cells, difference, p)
+			}
+			table.Add(first.name+" over "+second.name, cells...)
 		}
-		table.Add(other.name, cells...)
 	}
 	return table
 }

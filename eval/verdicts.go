@@ -131,14 +131,15 @@ func (s *study) pairVerdicts() []*column {
 
 // published compares with every verdict that the corpus holds for the protocol's rows.
 func (s *study) published(ours []*column) document.Section {
+	byTools := s.where(func(i int) bool { return !s.rows[i].byDeveloper() })
 	section := document.Section{Title: "Published verdicts", Notes: []string{verdictNote}}
 	add := func(title string, rival *column, rows []int) {
 		addTables(&section, s.duel(fmt.Sprint("published-", len(section.Tables)+1), title, rival, ours, rows))
 	}
 	for _, rival := range s.pairVerdicts() {
 		add(rival.name, rival, s.where(nil))
-		if len(onlyJudged(s.where(func(i int) bool { return s.rows[i].byDeveloper() }), []*column{rival})) > 0 {
-			add(rival.name+", without developers' patches", rival, s.where(func(i int) bool { return !s.rows[i].byDeveloper() }))
+		if len(onlyJudged(byTools, []*column{rival})) < len(s.judgedByAll([]*column{rival})) {
+			add(rival.name+", without developers' patches", rival, byTools)
 		}
 	}
 	peers := s.inRole(peerJudged, nil)

@@ -96,9 +96,9 @@ func formatted(value float64, format string) Cell {
 	return Cell{Value: &value, Text: fmt.Sprintf(format, value)}
 }
 
-// Interval is the printed interval, or "".
+// Interval is the printed interval, or "" if there is none or it has no width.
 func (c Cell) Interval() string {
-	if c.Low == nil || c.High == nil {
+	if c.Low == nil || c.High == nil || *c.Low == *c.High {
 		return ""
 	}
 	return fmt.Sprintf("[%.3f, %.3f]", *c.Low, *c.High)

@@ -17,6 +17,8 @@ type Figure struct {
 	// Name is unique in a document, and names the figure's file.
 	Name, Title string
 	X, Y        string
+	// UnitY makes the Y axis of box plots run from 0 to 1.
+	UnitY bool
 
 	Curves []Curve
 	Boxes  []Series
@@ -114,6 +116,9 @@ func (f Figure) addBoxes(p *plot.Plot, _ *plot.Legend) error {
 		box.Outside, box.Min, box.Max = nil, box.AdjLow, box.AdjHigh
 		p.Add(box)
 		names = append(names, series.Name)
+	}
+	if f.UnitY {
+		p.Y.Min, p.Y.Max = 0, 1
 	}
 	if len(names) > 0 {
 		p.NominalX(names...)
