@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -45,9 +46,8 @@ func (f *rankFlags) open(command *cobra.Command, paths []string, ignore ...strin
 	if len(inputs) == 0 {
 		return nil, usageErrorf("give the candidates: files, folders or --input FILE")
 	}
-	readers := slices.Concat(inputs, []string{f.bugs.bug, f.bugs.tests})
-	if first := slices.Index(readers, "-"); first >= 0 && slices.Contains(readers[first+1:], "-") {
-		return nil, usageErrorf("standard input (-) can be read only once")
+	if err := checkStdinOnce(append(inputs, f.bugs.bug, f.bugs.tests)...); err != nil {
+		return nil, err
 	}
 	job := new(rankJob)
 	var err error
@@ -114,13 +114,16 @@ func soleNamed(candidates []*candidate.Candidate) (named *candidate.Candidate) {
 	return named
 }
 
-// check refuses a batch with nothing in it, or nothing but files past a limit.
+// check refuses a batch with nothing in it, or nothing but files that could not be read.
 func (j *rankJob) check() error {
 	all := j.set.Candidates
 	if len(all) == 0 {
 		return errNoCandidates
 	}
-	if !slices.ContainsFunc(all, func(c *candidate.Candidate) bool { return !c.TooLarge() }) {
+	if !slices.ContainsFunc(all, func(c *candidate.Candidate) bool { return !c.Unread() }) {
+		if strings.HasPrefix(all[0].Err.Error(), all[0].Source) {
+			return all[0].Err
+		}
 		return fmt.Errorf("%s: %w", all[0].Source, all[0].Err)
 	}
 	return nil

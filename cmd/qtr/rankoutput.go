@@ -173,7 +173,7 @@ func (t *textRows) printRanked(row batch.Row, equivalents []string) {
 	}
 	detail(row.Description)
 	for _, reason := range row.Reasons[:min(len(row.Reasons), textReasons)] {
-		detail(signedReason(reason))
+		detail(reasonText(reason))
 	}
 }
 

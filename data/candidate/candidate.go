@@ -4,11 +4,9 @@ package candidate
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"qtr/data/patch"
-	"qtr/internal/text"
 )
 
 // A Form is the shape in which a candidate came.
@@ -99,5 +97,5 @@ func (s *Set) Parse(c *Candidate) (*patch.Patch, error) {
 // Size returns the number of bytes of the candidate's content.
 func (c *Candidate) Size() int { return len(c.content.data) + c.content.size }
 
-// TooLarge reports whether the candidate was left unread for being past a limit.
-func (c *Candidate) TooLarge() bool { return errors.As(c.Err, new(*text.LimitError)) }
+// Unread reports whether the candidate is a file that could not be read at all, such as one past a limit.
+func (c *Candidate) Unread() bool { return c.Form == File && c.Err != nil }

@@ -161,12 +161,13 @@ func TestLists(t *testing.T) {
 
 func TestFailuresOfTheWhole(t *testing.T) {
 	packed := gzipped(strings.Repeat(withDiff(`{"diff": DIFF}`+"\n"), 100))
-	writeFiles(t, map[string]string{"cut.jsonl.gz": packed[:len(packed)-9], "table.csv": "id;bug;diff\n1;2;3\n", "a.diff": diff})
+	writeFiles(t, map[string]string{"cut.jsonl.gz": packed[:len(packed)-9], "table.csv": "id;bug;diff\n1;2;3\n", "a.diff": diff, "bugs.jsonl": strings.Repeat("{}\n", 5000)})
 	for want, sources := range map[string]Sources{
-		"cut short":       {Paths: []string{"cut.jsonl.gz"}},
-		"no JSON objects": {Lists: []string{"table.csv"}},
-		"typo.jsonl":      {Paths: []string{"a.diff"}, Lists: []string{"typo.jsonl"}},
-		"typo.diff":       {Paths: []string{"typo.diff"}},
+		"cut short":                {Paths: []string{"cut.jsonl.gz"}},
+		"table.csv is not a list":  {Lists: []string{"table.csv"}},
+		"bugs.jsonl is not a list": {Lists: []string{"bugs.jsonl"}},
+		"typo.jsonl":               {Paths: []string{"a.diff"}, Lists: []string{"typo.jsonl"}},
+		"typo.diff":                {Paths: []string{"typo.diff"}},
 	} {
 		if _, err := Gather(t.Context(), sources); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -18,7 +18,7 @@ import (
 )
 
 // MaxCandidates is the size of the largest batch.
-const MaxCandidates = 1_000_000
+const MaxCandidates = 500_000
 
 var errTooMany = fmt.Errorf("more than the limit of %d candidates; split the batch", MaxCandidates)
 

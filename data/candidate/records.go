@@ -75,6 +75,9 @@ func (r *record) diff() (diff string, err error) {
 	return diff, err
 }
 
+// maxDiffless records without a diff, at the top of a file, show that it is something else.
+const maxDiffless = 1000
+
 // readRecords reads a JSON file. If it is optional, it counts only when some record has a diff.
 func (g *gatherer) readRecords(in input, r io.Reader, isArray bool) error {
 	form := Line
@@ -109,12 +112,15 @@ func (g *gatherer) readRecords(in input, r io.Reader, isArray bool) error {
 			return err
 		}
 		anyJSON = anyJSON || failure == nil || row.Data[0] == '{' || string(row.Data) == "null"
+		if !anyDiff && len(g.set.Candidates)-first == maxDiffless {
+			break
+		}
 	}
-	switch {
+	switch found := len(g.set.Candidates) - first; {
 	case in.optional && !anyDiff:
 		g.set.Candidates = g.set.Candidates[:first]
-	case !anyJSON && len(g.set.Candidates) > first:
-		return fmt.Errorf(`%s holds no JSON objects; write one {"id", "bug", "diff"} a line`, in.path)
+	case !anyDiff && (found == maxDiffless || found > 0 && !anyJSON):
+		return fmt.Errorf(`%s is not a list of candidates; write one {"id", "bug", "diff"} a line`, in.path)
 	}
 	return nil
 }

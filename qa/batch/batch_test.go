@@ -11,6 +11,7 @@ import (
 	"qtr/data/candidate"
 	"qtr/data/report"
 	"qtr/qa"
+	"qtr/qa/bats"
 )
 
 // bySize scores a patch by its added lines, and takes patches of one size for the same change.
@@ -19,6 +20,9 @@ type bySize struct{ qa.Scorer }
 func (bySize) Rank(_ context.Context, bug *report.Report, candidates []qa.Candidate) ([]qa.Ranked, error) {
 	if bug.Title == "fails" {
 		return nil, errors.New("the scorer failed")
+	}
+	if bug.Title == "abstains" {
+		return nil, bats.ErrAbstains
 	}
 	slices.SortFunc(candidates, func(a, b qa.Candidate) int { return strings.Compare(a.ID, b.ID) })
 	first := map[int]string{}
@@ -74,10 +78,10 @@ func summary(rows []Row) string {
 }
 
 func TestEveryCandidateGetsARow(t *testing.T) {
-	reports := map[string]*report.Report{"A": {ID: "A", Title: "a"}, "B": {ID: "B", Title: "b"}, "E": {ID: "E"}}
+	reports := map[string]*report.Report{"A": {ID: "A", Title: "a"}, "B": {ID: "B", Title: "b"}, "E": {ID: "E"}, "S": {ID: "S", Title: "abstains"}}
 	rows, err := runLines(t, line("x", "B", 1)+line("bad", "A", 0)+line("twice", "A", 1)+line("z", "A", 2)+line("y", "A", 2)+
-		line("twice", "A", 3)+line("u", "U", 1)+line("e", "E", 1)+line("n", "", 1), reports)
-	want := "B/x 1, A/twice 1, A/y 2, A/z 2y, A/twice 3, A/bad no diff, U/u unknown, E/e E has n, /n no bug "
+		line("twice", "A", 3)+line("u", "U", 1)+line("e", "E", 1)+line("s", "S", 1)+line("n", "", 1), reports)
+	want := "B/x 1, A/twice 1, A/y 2, A/z 2y, A/twice 3, A/bad no diff, U/u unknown, E/e E has n, S/s BATS ab, /n no bug "
 	if got := summary(rows); err != nil || got != want {
 		t.Errorf("got  %s, %v\nwant %s", got, err, want)
 	}

@@ -12,6 +12,7 @@ import (
 	"qtr/data/report"
 	"qtr/internal/parallel"
 	"qtr/qa"
+	"qtr/qa/bats"
 	"qtr/qa/source"
 )
 
@@ -73,7 +74,11 @@ func (r Ranker) Bug(ctx context.Context, bug *report.Report, items []Item) ([]Ro
 		return nil, err
 	}
 	last := 0
-	if len(rows) > 0 {
+	switch {
+	case len(rows) == 0:
+	case rows[0].Ranked == nil: // The scorer abstained.
+		rows, unreadable = nil, append(unreadable, rows...)
+	default:
 		last = rows[len(rows)-1].Rank
 	}
 	for _, row := range rejected {
@@ -94,10 +99,15 @@ func (r Ranker) rank(ctx context.Context, bug *report.Report, items []Item, patc
 		indexOf[candidates[n].ID] = i
 	}
 	ranking, err := r.Scorer.Rank(ctx, bug, candidates)
-	if err != nil {
+	rows := make([]Row, len(usable))
+	if errors.Is(err, bats.ErrAbstains) {
+		for n, i := range usable {
+			rows[n] = Row{ID: items[i].ID, Bug: bug.ID, Error: err.Error(), Source: items[i].Source, Index: i}
+		}
+		return rows, nil
+	} else if err != nil {
 		return nil, err
 	}
-	rows := make([]Row, len(ranking))
 	for n := range ranking {
 		ranked := &ranking[n]
 		i := indexOf[ranked.ID]
