@@ -28,6 +28,9 @@ func newKeptPrinter(out *bufio.Writer, format string, set *candidate.Set) rowPri
 	if format == "csv" {
 		return newRowPrinter(out, format)
 	}
+	if set.IsOneReport() && format != "jsonl" {
+		return &reportPrinter{out: out, set: set}
+	}
 	all := func(form candidate.Form) bool {
 		return !slices.ContainsFunc(set.Candidates, func(c *candidate.Candidate) bool { return c.Form != form })
 	}
@@ -81,6 +84,26 @@ func (k *keptPrinter) form(c *candidate.Candidate, row batch.Row) ([]byte, error
 	}
 	return content, nil
 }
+
+// reportPrinter writes a tool's report again with only the kept patches. They are all of one bug.
+type reportPrinter struct {
+	out *bufio.Writer
+	set *candidate.Set
+}
+
+func (r *reportPrinter) print(group batch.Group, rows []batch.Row) error {
+	kept := make([]*candidate.Candidate, len(rows))
+	for i, row := range rows {
+		kept[i] = group.Candidates[row.Index]
+	}
+	report, err := r.set.ReportOf(kept)
+	if err != nil {
+		return err
+	}
+	return writeJSON(r.out, "json", report)
+}
+
+func (*reportPrinter) finish() {}
 
 // A keptFile is a file as a record.
 type keptFile struct {

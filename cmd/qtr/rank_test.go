@@ -133,6 +133,22 @@ func TestFilterKeepsTheFormOfItsInput(t *testing.T) {
 	}
 }
 
+func TestFilterTrimsAToolsReport(t *testing.T) {
+	type toolReport struct {
+		Seed    int                 `json:"seed"`
+		Patches []map[string]string `json:"patches"`
+	}
+	fix := map[string]string{"patch": contentOf(t, exampleFix), "own": "kept"}
+	input, err := json.Marshal(toolReport{7, []map[string]string{{"patch": ""}, fix}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := qtrJSON[toolReport](t, string(input), "filter", "--bug", exampleReport, "--top", "1", "-")
+	if want := (toolReport{7, []map[string]string{fix}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestFilterTopCopyAndGate(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "kept")
 	args := []string{"filter", "--bug", exampleReport, exampleCandidates}

@@ -48,6 +48,8 @@ type Candidate struct {
 	// path is the absolute path of the file, whose folders may name the bug.
 	path    string
 	content stored
+	// entry is an Entry's place in its report, from 0.
+	entry int
 }
 
 // A Set is the candidates of one run, in the order they were found. Their
@@ -58,6 +60,9 @@ type Set struct {
 	// Skipped lists the text files in folders that might have been candidates but hold no diff.
 	Skipped []string
 	spool   spool
+	// report is the JSON of the tool's report that the user named, and reportSize the number of its entries.
+	report     stored
+	reportSize int
 	// nextNumber counts the tries at each path that Save was to write.
 	nextNumber map[string]int
 }

@@ -51,6 +51,8 @@ type input struct {
 	name string
 	// isList says that the file holds JSON records, whatever it opens with.
 	isList bool
+	// named says that the user gave the file itself.
+	named bool
 	// optional says that the file is in a folder, and that its name does not promise a patch.
 	optional bool
 }
@@ -85,6 +87,7 @@ func (g *gatherer) gather() error {
 		if err == nil && info.IsDir() && in.path != "-" {
 			err = g.readFolder(in.path, "")
 		} else {
+			in.named = true
 			err = g.readFile(in)
 		}
 		if err != nil {
@@ -215,7 +218,7 @@ func (g *gatherer) addEntries(in input, diffs []string) error {
 	g.reports[whole.path] = len(diffs) > 0
 	for i, diff := range diffs {
 		c := *whole
-		c.Form = Entry
+		c.Form, c.entry = Entry, i
 		c.ID = fmt.Sprintf("%s#%d", in.path, i+1)
 		c.Name = fmt.Sprintf("%s-%d.diff", strings.TrimSuffix(c.Name, filepath.Ext(c.Name)), i+1)
 		if err := g.add(&c, []byte(diff)); err != nil {

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"unicode"
 
-	"qtr/data/patch"
 	"qtr/internal/jsonl"
 )
 
@@ -100,8 +99,7 @@ func (g *gatherer) readRecords(in input, r io.Reader, isArray bool) error {
 		members := map[string]record{}
 		switch {
 		case failure == nil && field == nil && fields.Patches != nil:
-			diffs, _ := patch.Split(row.Data)
-			anyDiff, err = true, g.addEntries(in, diffs)
+			anyDiff, err = true, g.addReport(in, row.Data)
 		case failure == nil && field == nil && json.Unmarshal(row.Data, &members) == nil && anyHasDiff(members):
 			anyDiff, err = true, g.addMembers(in, row, members)
 		default:

@@ -29,7 +29,7 @@ func (p *parser) readMessage() {
 	subject := p.readMailHeaders()
 	var body []string
 	if isLog {
-		for ; p.at < len(p.lines) && (p.lines[p.at] == "" || strings.HasPrefix(p.lines[p.at], "    ")); p.at++ {
+		for ; p.at < len(p.lines) && (strings.TrimSpace(p.lines[p.at]) == "" || strings.HasPrefix(p.lines[p.at], "    ")); p.at++ {
 			body = append(body, strings.TrimPrefix(p.lines[p.at], "    "))
 		}
 	} else {
@@ -48,7 +48,7 @@ func (p *parser) readMessage() {
 func (p *parser) endOfMailBody() int {
 	firstHunk := len(p.lines)
 	for i := p.at; i < len(p.lines); i++ {
-		switch line := p.lines[i]; {
+		switch line := strings.TrimRight(p.lines[i], " \t"); {
 		case line == "---" || strings.HasPrefix(line, "diff -"):
 			return i
 		case strings.HasPrefix(line, "Index: ") || p.isNamePair(i) || strings.HasPrefix(line, "From ") && p.isMessageStart(i):
@@ -66,7 +66,7 @@ func (p *parser) readMailHeaders() string {
 	inSubject := false
 	for first := p.at; p.at < len(p.lines); p.at++ {
 		line := p.lines[p.at]
-		if strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") {
+		if strings.TrimSpace(line) != "" && (line[0] == ' ' || line[0] == '\t') {
 			if inSubject {
 				folded = append(folded, strings.TrimSpace(line))
 			}
@@ -93,7 +93,7 @@ func (p *parser) readMailHeaders() string {
 // isSignature recognises the "-- " that closes a mail, also where an editor has trimmed it.
 // In a hunk the same line removes "- ", so what follows must not look like more of a diff.
 func (p *parser) isSignature(i int) bool {
-	if line := p.line(i); line != "-- " && line != "--" {
+	if strings.TrimRight(p.line(i), " \t") != "--" {
 		return false
 	}
 	next := p.line(i + 1)

@@ -151,6 +151,7 @@ func TestRefusals(t *testing.T) {
 		"change after normal":  {"1c1\n< a\n---\n> b\nand\n> c\n", `line 6: "> c"`},
 		"change after context": {sameChange["context diff"] + "and\n! c\n", `line 13: "! c"`},
 		"half a context":       {"***************\n*** 1 ****\n- a\n", "second half"},
+		"broken JSON":          {`{"patches": [{"patch": "a"},]}`, "not valid JSON"},
 		"deep JSON":            {strings.Repeat("[", 1<<20), "no diff"},
 		"too many lines":       {plainDiff + strings.Repeat("+\n", MaxLines), "limit of 500000 lines"},
 	} {
@@ -178,6 +179,7 @@ func TestMessages(t *testing.T) {
 			mailHeader + "Subject: [PATCH v2 1/3] [TILL-4] =?UTF-8?q?Add_caf=C3=A9?=\n to the sum\nMIME-Version: 1.0\n\nIt was lost.\n- really\n---\n a | 2 +-\n" + plainDiff,
 			"[TILL-4] Add café to the sum\n\nIt was lost.\n- really",
 		},
+		"padded":  {strings.ReplaceAll(mailHeader+"Subject: [PATCH] Add\n\nWhy: lost.\n---\n a | 2 +-\n"+plainDiff+"-- \n2.39\n", "\n", "  \n"), "Add\n\nWhy: lost."},
 		"series":  {mailHeader + "Subject: [PATCH 1/2] One\n\n" + plainDiff + "-- \n2.39\n\n" + mailHeader + "Subject: [PATCH 2/2] Two\n\n" + plainDiff, "One\n\nTwo"},
 		"git log": {"commit 0123456 (HEAD)\nAuthor: A <a@example.com>\nDate:   today\n\n    Add\n    \n    - why\n\n" + plainDiff, "Add\n\n- why"},
 		"none":    {"Some words\n" + plainDiff, ""},

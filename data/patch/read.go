@@ -72,7 +72,11 @@ func Parse(data []byte) (*Patch, error) {
 	if strings.Count(source, lineEnd(source)) > MaxLines {
 		return nil, ErrTooLong
 	}
-	return parseLines(splitLines(withoutColours(source)))
+	parsed, err := parseLines(splitLines(withoutColours(source)))
+	if errors.Is(err, ErrNoDiff) && resemblesJSON(source) {
+		return nil, fmt.Errorf("not valid JSON of a known shape, so %w", err)
+	}
+	return parsed, err
 }
 
 // Lines splits a source file as Parse splits a diff, so that the lines of the two compare equal.

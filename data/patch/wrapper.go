@@ -89,6 +89,11 @@ func unwrapJSON(source string) (diffs []string, ok bool) {
 	}
 }
 
+// resemblesJSON recognises a damaged report by its opening, or by a diff inside a string.
+func resemblesJSON(source string) bool {
+	return strings.Contains(source, `":`) && (strings.HasPrefix(source, "{") || strings.Contains(source, `\n@@`))
+}
+
 // unescape undoes Astor's second JSON escaping, which leaves a diff on one line.
 func unescape(diff string) string {
 	var plain string
