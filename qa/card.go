@@ -47,6 +47,8 @@ type Card struct {
 	Sources map[string]int `json:"sources"`
 	// Relevance holds the thresholds of a Quatrain model.
 	Relevance *relevanceOnly `json:"relevance,omitempty"`
+	// Blend is set if the model was trained with an LLM judge.
+	Blend *blend `json:"blend,omitempty"`
 }
 
 var errDamaged = errors.New("the file is damaged; copy it again, or retrain it with 'qtr train'")

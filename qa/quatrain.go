@@ -2,7 +2,6 @@ package qa
 
 import (
 	"fmt"
-	"math"
 
 	"qtr/data/report"
 	"qtr/model/linear"
@@ -10,9 +9,8 @@ import (
 
 // relevanceOnly is the paper's method.
 type relevanceOnly struct {
-	// Thresholds[i] kept i percent of the correct patches of held-out bugs.
-	Thresholds [101]float64 `json:"thresholds"`
-	BaseRate   float64      `json:"base_rate"`
+	Thresholds recallTable `json:"thresholds"`
+	BaseRate   float64     `json:"base_rate"`
 }
 
 func (*relevanceOnly) trustsDescriptions() bool { return true }
@@ -25,7 +23,7 @@ func (r *relevanceOnly) weigh(_ *report.Report, subjects []*subject, recall floa
 		}
 		s.alone = judgement{
 			probability: s.relevance,
-			threshold:   r.Thresholds[int(math.Ceil(recall*100-1e-9))],
+			threshold:   r.Thresholds.at(recall),
 			baseRate:    r.BaseRate,
 			reasons:     []Reason{{Text: fmt.Sprintf("the QA network finds that the description %s the report", verb), Effect: linear.Logit(s.relevance)}},
 		}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"qtr/data/change"
+	"qtr/data/patch"
 	"qtr/data/report"
 	"qtr/describe"
 	"qtr/internal/parallel"
@@ -35,11 +36,13 @@ type judgement struct {
 type subject struct {
 	// id is the smallest among those candidates.
 	id     string
+	patch  *patch.Patch
 	change *change.Change
 	// description is the one that the score rests on, and answer is about it.
 	description string
 	answer
 	alone, among judgement
+	warnings     []string
 }
 
 // An entry is a candidate on its way to a result.
@@ -47,10 +50,10 @@ type entry struct {
 	Candidate
 	change      *change.Change
 	description string
-	// basis is the description that the score rests on.
-	basis   string
-	subject *subject
-	answer  answer
+	builtin     string
+	warnings    []string
+	subject     *subject
+	answer      answer
 }
 
 // Score judges one patch alone.
@@ -94,7 +97,14 @@ func (m *Model) judge(ctx context.Context, bug *report.Report, candidates []Cand
 	if err != nil {
 		return nil, err
 	}
-	subjects := distinctChanges(entries)
+	// In a ranking, an LLM's descriptions are worth their calls only if they move the score.
+	trusted := m.card.weigher().trustsDescriptions()
+	if m.settings.LLM != nil && (trusted || !among) {
+		if err := m.describeByLLM(ctx, entries); err != nil {
+			return nil, err
+		}
+	}
+	subjects := distinctChanges(entries, trusted)
 	var descriptions []string
 	for _, e := range entries {
 		descriptions = append(descriptions, e.description, e.subject.description)
@@ -109,7 +119,10 @@ func (m *Model) judge(ctx context.Context, bug *report.Report, candidates []Cand
 		e.answer, e.subject.answer = answers[2*i], answers[2*i+1]
 	}
 	m.card.weigher().weigh(bug, subjects, m.settings.recall(), among)
-	return entries, nil
+	if m.settings.LLM != nil {
+		err = m.consultJudge(ctx, bug, subjects)
+	}
+	return entries, err
 }
 
 func (m *Model) describeAll(ctx context.Context, candidates []Candidate) ([]*entry, error) {
@@ -119,28 +132,25 @@ func (m *Model) describeAll(ctx context.Context, candidates []Candidate) ([]*ent
 			return errors.New("a candidate has no patch")
 		}
 		e := &entry{Candidate: candidates[i], change: change.Of(candidates[i].Patch)}
-		e.basis = describe.Builtin(e.change)
-		e.description = cmp.Or(e.message(), e.basis)
-		if m.card.weigher().trustsDescriptions() {
-			e.basis = e.description
-		}
+		e.builtin = describe.Builtin(e.change)
+		e.description = cmp.Or(e.message(), e.builtin)
 		entries[i] = e
 		return nil
 	})
 }
 
-func (c Candidate) message() string {
-	return cmp.Or(strings.TrimSpace(c.Description), strings.TrimSpace(c.Patch.Message))
-}
-
 // distinctChanges gives each entry its subject, and returns the subjects in an order that ignores the input's.
-func distinctChanges(entries []*entry) []*subject {
+func distinctChanges(entries []*entry, trustDescriptions bool) []*subject {
 	byID := slices.SortedFunc(slices.Values(entries), func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) })
 	subjects := map[string]*subject{}
 	for _, e := range byID {
-		key := e.change.Key() + e.basis
+		basis := e.builtin
+		if trustDescriptions {
+			basis = e.description
+		}
+		key := e.change.Key() + basis
 		if subjects[key] == nil {
-			subjects[key] = &subject{id: e.ID, change: e.change, description: e.basis}
+			subjects[key] = &subject{id: e.ID, change: e.change, patch: e.Patch, description: basis}
 		}
 		e.subject = subjects[key]
 	}
@@ -171,6 +181,7 @@ func (m *Model) result(bug *report.Report, e *entry, j judgement) Result {
 		Bug: bug.ID, Title: bug.Title, Score: j.probability, Verdict: Drop, Threshold: j.threshold,
 		Relevance: rounded(e.answer.relevance), Description: e.description, Reasons: []Reason{},
 		Counts: e.Patch.Counts(), Model: m.name, Attention: e.answer.attention,
+		Warnings: slices.Concat(e.warnings, e.subject.warnings),
 	}
 	if j.probability >= j.threshold {
 		result.Verdict = Keep

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"math"
+
+	"qtr/model/chat"
 )
 
 // DefaultRecall is the share of correct patches that the default threshold keeps:
@@ -18,6 +20,8 @@ type Settings struct {
 	Recall float64
 	// BaseRate is how often the user's tool is right; 0 means as often as in training.
 	BaseRate float64
+	// LLM, if set, is sent the report and the patch, and its opinion is blended into the score.
+	LLM *chat.Client
 }
 
 // Check reports a setting that is out of range.

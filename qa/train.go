@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"qtr/data/corpus"
-	"qtr/internal/stats"
 	"qtr/model/bert"
 	"qtr/qa/network"
 )
@@ -103,10 +102,7 @@ func trainQuatrain(ctx context.Context, c *corpus.Corpus, options TrainOptions) 
 	for i, r := range heldOut {
 		labels[i] = r.correct
 	}
-	fitted := &relevanceOnly{BaseRate: float64(len(correct)+1) / float64(len(rows)+2)}
-	for percent := range fitted.Thresholds {
-		fitted.Thresholds[percent] = rounded(stats.RecallThreshold(scores, labels, float64(max(percent, 1))/100))
-	}
+	fitted := &relevanceOnly{Thresholds: *fitRecallTable(scores, labels), BaseRate: float64(len(correct)+1) / float64(len(rows)+2)}
 	model.card.Relevance, model.card.Sources = fitted, countSources(rows)
 	return model, nil
 }

@@ -20,6 +20,7 @@ func newRootCommand() *cobra.Command {
 		newRankCommand(),
 		newFilterCommand(),
 		newScoreCommand(),
+		newDescribeCommand(),
 		newSetupCommand(),
 		newDoctorCommand(),
 		newTrainCommand(),
