@@ -1,44 +1,16 @@
 package eval
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"qtr/data/report"
 	"qtr/eval/document"
 	"qtr/internal/jsonl"
 	"qtr/internal/stats"
 )
-
-// An opinion is a line of a user's file: what their method made of one row.
-type opinion struct {
-	ID      report.Name `json:"id"`
-	Score   *float64    `json:"score"`
-	Verdict *yesOrNo    `json:"verdict"`
-}
-
-// yesOrNo reads a verdict in any of its usual spellings.
-type yesOrNo bool
-
-func (v *yesOrNo) UnmarshalJSON(data []byte) error {
-	var value any
-	if err := json.Unmarshal(data, &value); err != nil {
-		return err
-	}
-	switch word := strings.ToLower(strings.TrimSpace(fmt.Sprint(value))); word {
-	case "keep", "correct", "true", "yes", "1":
-		*v = true
-	case "drop", "incorrect", "overfitting", "false", "no", "0":
-		*v = false
-	default:
-		return fmt.Errorf(`"verdict" is %.40q; use keep or drop, correct or incorrect, 1 or 0`, word)
-	}
-	return nil
-}
 
 // An other is a user's method.
 type other struct {
@@ -67,23 +39,19 @@ func (s *study) readOther(path string) (other, error) {
 		rowOf[r.id] = i
 	}
 	var o other
-	var unbounded error
+	lines, err := readOpinions(path)
+	if err != nil {
+		return o, err
+	}
 	scores, verdicts, seen := map[int]float64{}, map[int]bool{}, map[report.Name]jsonl.Place{}
-	for record, err := range jsonl.File(path) {
-		var line opinion
-		if err == nil {
-			err = record.Decode(&line)
-		}
-		if err != nil {
-			return o, err
-		}
+	for _, line := range lines {
 		if line.ID == "" {
-			return o, record.Errorf(`"id" is missing; a line is {"id", "score"} or {"id", "verdict"}`)
+			return o, line.place.Errorf(`"id" is missing; a line is {"id", "score"} or {"id", "verdict"}`)
 		}
 		if first, repeated := seen[line.ID]; repeated {
-			return o, record.Errorf("id %q is already at %s; give one method and one seed a file", line.ID, first)
+			return o, line.place.Errorf("id %q is already at %s; give one method and one seed a file", line.ID, first)
 		}
-		seen[line.ID] = record.Place
+		seen[line.ID] = line.place
 		row, known := rowOf[string(line.ID)]
 		switch {
 		case !known:
@@ -93,17 +61,14 @@ func (s *study) readOther(path string) (other, error) {
 			verdicts[row] = bool(*line.Verdict)
 		case line.Score != nil:
 			verdicts[row] = *line.Score >= 0.5
-			if unbounded == nil && (*line.Score < 0 || *line.Score > 1) {
-				unbounded = record.Errorf(`the score %v is no probability, so 0.5 cannot decide; add a "verdict" to each line`, *line.Score)
+			if *line.Score < 0 || *line.Score > 1 {
+				return o, line.place.Errorf(`the score %v is no probability, so 0.5 cannot decide; add a "verdict" to each line`, *line.Score)
 			}
 		}
 		if line.Score != nil {
 			scores[row] = *line.Score
 			o.graded = o.graded || *line.Score != 0 && *line.Score != 1
 		}
-	}
-	if unbounded != nil {
-		return o, unbounded
 	}
 	if len(verdicts) == 0 {
 		return o, fmt.Errorf(`%s gives a "score" or "verdict" to no row of the protocol %s; --predictions lists their ids`, path, s.Protocol)
@@ -119,7 +84,7 @@ func (s *study) readOther(path string) (other, error) {
 
 // against compares with users' methods, on the rows that each judged.
 func (s *study) against(others []other, ours []*column) document.Section {
-	section := document.Section{Title: "Other methods", Notes: []string{verdictNote}}
+	section := document.Section{Title: "Other methods", Notes: []string{verdictNote, "Where a file has a score and no verdict, 0.5 or more is a yes."}}
 	for n, o := range others {
 		name := fmt.Sprint("against-", n+1)
 		if o.strangers > 0 {

@@ -27,13 +27,25 @@ const verdictLines = `{"id": "Lang-1_1", "verdict": "Keep"}
 {"id": "elsewhere", "verdict": "drop"}
 `
 
+const scoreTable = "My results\r\nID;Score\r\nLang-1_1;0,9\r\nLang-1_2;0,500\r\nLang-2_1;1\r\nLang-2_2;0,1\r\nLang-3_1;NA\r\n"
+
 func TestAgainstVerdictsUsesOnlyTheirRows(t *testing.T) {
-	options := small(Tools, wordsName)
-	options.Against = []string{writeFile(t, "mine.jsonl", verdictLines)}
-	result := run(t, evaltest.Corpus(), options)
-	expect(t, result, "against-1", "mine.jsonl", "balanced accuracy", 0.75)
-	expect(t, result, "against-1", "words", "only it right", 1)
-	expect(t, result, "against-1", "words", "only rival right", 0)
+	for name, content := range map[string]string{"mine.jsonl": verdictLines, "mine.CSV": scoreTable} {
+		options := small(Tools, wordsName)
+		options.Against = []string{writeFile(t, name, content)}
+		result := run(t, evaltest.Corpus(), options)
+		expect(t, result, "against-1", name, "balanced accuracy", 0.75)
+		expect(t, result, "against-1", "words", "only it right", 1)
+		expect(t, result, "against-1", "words", "only rival right", 0)
+	}
+}
+
+func TestAmbiguousScoresAreRefused(t *testing.T) {
+	for _, cell := range []string{"1,234", "75%", "Inf", "0,1,2"} {
+		if score, err := parseScore(cell); err == nil {
+			t.Errorf("%q was read as %v", cell, score)
+		}
+	}
 }
 
 func TestAgainstItsOwnPredictionsIsADraw(t *testing.T) {
@@ -64,14 +76,16 @@ func TestBadAgainstFiles(t *testing.T) {
 }
 
 func FuzzAgainst(f *testing.F) {
-	f.Add(verdictLines)
-	f.Add(`[{"id": "Lang-1_1", "score": 0.25}]`)
+	f.Add(verdictLines, false)
+	f.Add(scoreTable, true)
+	f.Add(`[{"id": "Lang-1_1", "score": 0.25}]`, false)
 	s, err := newStudy(evaltest.Corpus(), small(Tools, wordsName))
 	if err != nil {
 		f.Fatal(err)
 	}
-	f.Fuzz(func(t *testing.T, content string) {
-		if o, err := s.readOther(writeFile(t, "fuzz.jsonl", content)); err == nil && len(s.judgedByAll([]*column{o.column})) == 0 {
+	f.Fuzz(func(t *testing.T, content string, table bool) {
+		name := map[bool]string{false: "fuzz.jsonl", true: "fuzz.csv"}[table]
+		if o, err := s.readOther(writeFile(t, name, content)); err == nil && len(s.judgedByAll([]*column{o.column})) == 0 {
 			t.Error("a file without verdicts was accepted")
 		}
 	})

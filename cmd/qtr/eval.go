@@ -50,7 +50,7 @@ Protocols:
 	flags.IntVar(&options.Resamples, "resamples", 1000, "resamples of bug groups behind each interval")
 	flags.StringSliceVar(&options.Experiments, "experiment", nil,
 		"`names` of the paper's experiments: all, "+strings.Join(eval.ExperimentNames(), ", "))
-	flags.StringArrayVar(&options.Against, "against", nil, "`file` of another method's {id, score} or {id, verdict} rows")
+	flags.StringArrayVar(&options.Against, "against", nil, "`file` of another method's {id, score} or {id, verdict} rows, as JSON Lines or CSV")
 	flags.Float64Var(&options.Cutoff, "cutoff", bats.DefaultCutoff, "least similarity of a past test, for --model bats")
 	flags.StringVar(&predictions, "predictions", "", "write each row's held-out score to this JSON Lines `file`")
 	flags.StringVar(&reportDir, "report", "", "write an HTML page, SVG figures, and CSV and LaTeX tables to this `folder`")

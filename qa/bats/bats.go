@@ -23,7 +23,8 @@ import (
 
 const (
 	// DefaultCutoff is the least similarity, 1/(1+distance), of a past test that counts.
-	DefaultCutoff = 0.6
+	// With our encoder it covers five patches in six, and the authors' 0.8 one in four.
+	DefaultCutoff = 0.7
 	// DefaultThreshold is the score of a patch whose cosine with the centroid is 0.
 	DefaultThreshold = 0.5
 	// nearest is how many past tests each failing test may bring.
