@@ -107,7 +107,12 @@ func dropParentheses(tokens []Token, language Language) []Token {
 // levels returns how loosely tokens[i] binds the expression that it is in, and how tightly what follows it.
 func levels(token Token, i int, afterOperand bool, language Language) (inner, left int) {
 	switch token.Text {
-	case ",", ";", "for", "yield", "lambda", "->", "=>", "as":
+	case "for":
+		if language != Python {
+			return keepLevel, keepLevel
+		}
+		return keepLevel, looseLevel
+	case ",", ";", "yield", "lambda", "->", "=>", "as":
 		return keepLevel, looseLevel
 	case ":=":
 		return keepLevel, assignmentLevel

@@ -117,7 +117,7 @@ func spaced(tokens []Token, i int) bool {
 	switch previous.Text {
 	case "(", "[", "{", ".", "!", "~", "@", "::":
 		return false
-	case "-", "+", "*", "**":
+	case "-", "+", "*", "**", "++", "--":
 		if token.Kind != Operator && (i < 2 || !tokens[i-2].endsOperand()) {
 			return false
 		}

@@ -1,0 +1,164 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"qtr/data/change"
+	"qtr/internal/syntax"
+)
+
+// editCues tell the size and kind of an edit.
+var editCues = []cue{
+	{term: term{"size", against, "changes much code", "changes little code"},
+		measure: func(f *facts) float64 { return magnitude(len(f.gained) + len(f.lost)) }},
+	{term: term{"added_code", against, "adds much code", "adds little code"},
+		measure: func(f *facts) float64 { return magnitude(len(f.gained)) }},
+	{term: term{"removed_code", against, "takes much code away", "keeps nearly all the existing code"},
+		measure: func(f *facts) float64 { return magnitude(len(f.lost)) }},
+	{term: term{"fresh_names", against, "brings in several names that the code around it does not use", "works with the names already in use there"},
+		measure: func(f *facts) float64 { return magnitude(len(f.freshNames)) }},
+	{term: term{"gone_names", against, "stops using values that the code relied on", "still uses the values that the code relied on"},
+		measure: func(f *facts) float64 { return magnitude(len(f.goneNames)) }},
+	{term: term{"places", neutral, "edits several places", "edits few places"},
+		measure: func(f *facts) float64 { return magnitude(len(f.hunks)) }},
+	{term: term{"close_rewrites", favours, "adjusts statements while keeping most of each", "replaces or adds whole statements rather than adjusting them"},
+		measure: closeness},
+	{term: term{"only_adds", neutral, "only adds code", ""},
+		measure: func(f *facts) float64 { return flag(len(f.lost) == 0 && len(f.gained) > 0) }},
+	{term: term{"only_removes", neutral, "only removes code", ""},
+		measure: func(f *facts) float64 { return flag(len(f.gained) == 0 && len(f.lost) > 0) }},
+	{term: term{"stray_files", against, "leaves new files beside the fix", ""},
+		measure: func(f *facts) float64 {
+			return flag(len(f.files) > 0 && !f.files[0].Created && slices.ContainsFunc(f.change.Files, func(file change.File) bool {
+				return file.Created && file.Role == change.Source
+			}))
+		}},
+	{term: term{"no_source", fatal, "changes no existing source code", ""},
+		measure: func(f *facts) float64 { return flag(len(f.files) == 0 || f.files[0].Created) }},
+	{term: term{"weakens_test", fatal, "skips a test, or removes what it checks", ""}, measure: weakensTest},
+
+	{term: term{"deletes_branch", against, "deletes a branch", ""},
+		shows: func(s *site) bool { return s.deletes(syntax.If, syntax.ElseIf, syntax.Else) && !s.Wraps && !s.Nested }},
+	{term: term{"deletes_loop", against, "deletes a loop", ""}, shows: func(s *site) bool { return s.deletes(syntax.Loop) }},
+	{term: term{"deletes_jump", against, "deletes a return, break or continue", ""},
+		shows: func(s *site) bool { return s.deletes(syntax.Return, syntax.Break, syntax.Continue) }},
+	{term: term{"deletes_throw", against, "stops raising an exception", ""}, shows: func(s *site) bool { return s.deletes(syntax.Throw) }},
+	{term: term{"deletes_call", against, "deletes a call", ""}, shows: func(s *site) bool { return s.deletes(syntax.Call) }},
+	{term: term{"deletes_assignment", against, "deletes an assignment", ""}, shows: func(s *site) bool { return s.deletes(syntax.Assign) }},
+	{term: term{"deletes_method", against, "deletes a method or class", ""},
+		shows: func(s *site) bool { return s.deletes(syntax.Function, syntax.Class) }},
+	{term: term{"adds_assignment", against, "inserts a lone assignment", ""},
+		shows: func(s *site) bool { return s.inserts(syntax.Assign) && !s.Nested }},
+	{term: term{"adds_method", against, "adds a method or class", ""},
+		shows: func(s *site) bool { return s.inserts(syntax.Function, syntax.Class) }},
+	{term: term{"adds_import", neutral, "needs a new import", ""}, shows: func(s *site) bool { return s.inserts(syntax.Import) }},
+	{term: term{"adds_print", against, "leaves debugging output in the code", ""},
+		shows: func(s *site) bool {
+			return s.inserts(syntax.Call) && holds(s.added, "print", "println", "printStackTrace")
+		}},
+	{term: term{"adjusts_value", neutral, "changes how a value is computed", ""},
+		shows: func(s *site) bool { return s.rewrites(syntax.Assign, syntax.Declare, syntax.Return) }},
+	{term: term{"trims", favours, "drops one part of a statement and keeps the rest", ""},
+		shows: func(s *site) bool { return s.Action == change.Rewrite && len(s.added) == 0 && len(s.removed) > 0 }},
+	{term: term{"adds_argument", favours, "passes on one more value", ""},
+		shows: func(s *site) bool { return s.extends() && holds(s.added, ",") }},
+	{term: term{"converts", favours, "passes an existing value through a call or a cast", ""},
+		shows: func(s *site) bool { return s.extends() && holds(s.added, "(") && s.newCondition() == nil }},
+	{term: term{"changes_number_type", favours, "changes the type in which a number is computed", ""},
+		shows: func(s *site) bool {
+			return s.Action == change.Rewrite && holds(s.added, "long", "double", "float", "int")
+		}},
+	{term: term{"hard_codes", against, "replaces a computed value with a constant", ""},
+		shows: func(s *site) bool {
+			return s.Action == change.Rewrite && slices.ContainsFunc(s.removed, isVariable) && isLiteral(s.added)
+		}},
+	{term: term{"moves_boundary", favours, "moves a boundary by one", ""}, shows: movesBoundary},
+	{term: term{"inverts", favours, "inverts a test or a truth value", ""}, shows: inverts},
+	{term: term{"swaps_operator", against, "swaps an operator for an unrelated one", ""},
+		shows: func(s *site) bool { _, _, ok := s.swap(syntax.Operator); return ok && !movesBoundary(s) && !inverts(s) }},
+	{term: term{"corrects_number", favours, "corrects a number and nothing around it", ""},
+		shows: func(s *site) bool { _, _, ok := s.swap(syntax.Number); return ok }},
+	{term: term{"swaps_for_neighbour", favours, "swaps a name for one in use nearby", ""},
+		shows: func(s *site) bool { _, is, ok := s.swap(syntax.Name); return ok && s.oldNames.has(is) }},
+	{term: term{"repeats_edit", favours, "makes the same edit in more than one place", ""}, measure: repeatsEdit},
+}
+
+// closeness is the mean share of their tokens that rewritten statements keep; 0 if none is rewritten.
+func closeness(f *facts) float64 {
+	sum, rewrites := 0.0, 0.0
+	for _, s := range f.sites {
+		if s.Action == change.Rewrite {
+			sum += 1 - float64(len(s.added)+len(s.removed))/float64(len(s.Old.Tokens)+len(s.New.Tokens))
+			rewrites++
+		}
+	}
+	return sum / max(rewrites, 1)
+}
+
+func (s *site) extends() bool {
+	return s.Action == change.Rewrite && len(s.removed) == 0 && len(s.added) > 0
+}
+
+// swap returns the one token of a kind that the step replaces with another, if that is all it does.
+func (s *site) swap(kind syntax.TokenKind) (was, is string, ok bool) {
+	if s.Action != change.Rewrite || len(s.removed) != 1 || len(s.added) != 1 || s.removed[0].Kind != kind || s.added[0].Kind != kind {
+		return "", "", false
+	}
+	return s.removed[0].Text, s.added[0].Text, true
+}
+
+func movesBoundary(s *site) bool {
+	was, is, ok := s.swap(syntax.Operator)
+	return ok && (was[0] == '<' || was[0] == '>') && (was+"=" == is || is+"=" == was)
+}
+
+func inverts(s *site) bool {
+	if was, is, ok := s.swap(syntax.Operator); ok {
+		return was == "==" && is == "!=" || was == "!=" && is == "=="
+	}
+	_, _, ok := s.swap(syntax.Keyword)
+	return ok && s.removed[0].IsBoolean() && s.added[0].IsBoolean()
+}
+
+func repeatsEdit(f *facts) float64 {
+	seen := set[string]{}
+	for _, s := range f.sites {
+		if len(s.added) > 0 && !s.Nested {
+			edit := syntax.Render(s.removed) + "\n" + syntax.Render(s.added)
+			if seen.has(edit) {
+				return 1
+			}
+			seen.add(edit)
+		}
+	}
+	return 0
+}
+
+// weakensTest looks for a skipped test, or a test file that ends with fewer checks than it had.
+func weakensTest(f *facts) float64 {
+	for _, file := range f.change.Files {
+		if file.Role != change.Test || file.Created {
+			continue
+		}
+		checks := 0
+		for _, hunk := range file.Hunks {
+			for _, step := range hunk.Steps {
+				if step.Action == change.Insert && holds(step.New.Tokens, "Ignore", "Disabled", "skip", "Skip", "skipTest", "xfail", "expectedFailure") {
+					return 1
+				}
+				checks += int(flag(isCheck(step.New)) - flag(isCheck(step.Old)))
+			}
+		}
+		if checks < 0 {
+			return 1
+		}
+	}
+	return 0
+}
+
+func isCheck(line change.Line) bool {
+	return slices.ContainsFunc(line.Tokens, func(t syntax.Token) bool {
+		return strings.HasPrefix(t.Text, "assert") || t.Text == "fail" || t.Text == "expect" || t.Text == "raises" || line.Kind == syntax.Annotation && t.Text == "Test"
+	})
+}

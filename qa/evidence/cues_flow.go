@@ -1,0 +1,66 @@
+package evidence
+
+import (
+	"slices"
+
+	"qtr/data/change"
+	"qtr/internal/syntax"
+)
+
+// flowCues find code that cannot run, has no effect or hides a failure.
+var flowCues = []cue{
+	{term: term{"unreachable", fatal, "leaves code that can never run", ""},
+		shows: func(s *site) bool {
+			return s.Action != change.Delete && (cutsOff(s.neighbour(-1), s.line) || cutsOff(s.line, s.neighbour(1)))
+		}},
+	{term: term{"misindented", fatal, "breaks Python's rules of indentation", ""},
+		shows: func(s *site) bool { return s.hunk.misindented }},
+	{term: term{"empty_block", against, "leaves a block empty", ""},
+		shows: func(s *site) bool {
+			opened := s.Action == change.Delete && s.neighbour(-1).Opens || s.Action == change.Insert && s.line.Opens
+			return opened && s.neighbour(1).Kind == syntax.End
+		}},
+	{term: term{"unused_variable", against, "sets a variable that nothing nearby reads", ""},
+		shows: func(s *site) bool {
+			return s.inserts(syntax.Declare, syntax.Assign) && s.hunk.newCount[s.line.Name()] == 1
+		}},
+	{term: term{"assigns_itself", against, "assigns a variable to itself", ""},
+		shows: func(s *site) bool {
+			target, value := s.New.Assignment()
+			return value != nil && len(target) == len(value) && s.New.Tokens[len(target)].Text == "=" && syntax.Render(target) == syntax.Render(value)
+		}},
+	{term: term{"foreign_statement", against, "inserts a statement that shares nothing with the code around it", ""},
+		shows: func(s *site) bool {
+			return s.inserts(syntax.Call, syntax.Assign, syntax.Declare, syntax.Return) && !s.Nested &&
+				slices.ContainsFunc(s.added, isVariable) && namesOf(s.added).shared(s.oldNames) == 0
+		}},
+	{term: term{"drops_needed_value", against, "no longer sets a variable that is still in use", ""},
+		shows: func(s *site) bool {
+			return s.deletes(syntax.Declare, syntax.Assign) && s.hunk.newCount[s.line.Name()] > 0
+		}},
+	{term: term{"swallows_exception", against, "catches an exception and carries on", ""},
+		shows: func(s *site) bool {
+			return s.inserts(syntax.Catch) && !slices.ContainsFunc(s.Body, func(l change.Line) bool { return l.Kind == syntax.Throw })
+		}},
+}
+
+// cutsOff reports whether a statement jumps, so that the next one of its block cannot be reached.
+func cutsOff(line, next change.Line) bool {
+	return line.Jumps() && next.Tokens != nil && line.Depth == next.Depth && next.Kind != syntax.Case && next.Kind != syntax.End && next.Kind != syntax.Other
+}
+
+// breaksIndentation reports whether a Python hunk could be valid before the change, and cannot after it.
+func breaksIndentation(h *hunk) bool {
+	misindented := func(lines []change.Line) bool {
+		statements := make([]syntax.Statement, len(lines))
+		for i, line := range lines {
+			statements[i] = line.Statement
+			// A docstring, which the change does not show, may be all the body of a declaration.
+			if (line.Kind == syntax.Class || line.Kind == syntax.Function) && i+1 < len(lines) {
+				statements[i].Opens = lines[i+1].Depth > line.Depth
+			}
+		}
+		return syntax.Misindented(statements) >= 0
+	}
+	return h.file.Language == syntax.Python && misindented(h.after) && !misindented(h.before)
+}
