@@ -13,7 +13,9 @@ func (p *parser) readGitHeader() {
 	p.startFile(File{})
 	p.gitHeader = true
 	p.file.setPaths(oldPath, newPath)
-	for p.at++; p.at < len(p.lines) && p.file.readGitLine(p.lines[p.at]); p.at++ {
+	p.at++
+	for p.file.readGitLine(p.line(p.at)) {
+		p.at++
 	}
 }
 

@@ -36,7 +36,7 @@ func (p *parser) readMessage() {
 		end := p.endOfMailBody()
 		body, p.at = p.lines[p.at:end], end
 	}
-	for _, part := range []string{subject, strings.Join(trimBlank(body), "\n")} {
+	for _, part := range []string{subject, strings.TrimRight(strings.Join(trimBlank(body), "\n"), " \t")} {
 		if part != "" {
 			p.paragraphs = append(p.paragraphs, part)
 		}

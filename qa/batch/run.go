@@ -1,17 +1,23 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"qtr/data/candidate"
 	"qtr/data/patch"
-	"qtr/internal/parallel"
 )
 
 // MaxBugBytes bounds the candidates of one bug, which are in memory together.
 const MaxBugBytes = 256 << 20
+
+// minBugsInHand keeps a small machine busy while some bugs wait for git or an LLM.
+const minBugsInHand = 4
 
 // Run ranks the groups on every core, and hands their rows to emit one group at a time, in order.
 // Only the patches of the bugs in hand are in memory.
@@ -30,8 +36,10 @@ func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []Group, emi
 		waiting = map[int][]Row{}
 		next    int
 	)
-	return parallel.For(ctx, len(groups), func(i int) error {
-		rows, err := r.group(ctx, set, groups[i])
+	workers, running := errgroup.WithContext(ctx)
+	workers.SetLimit(max(minBugsInHand, runtime.GOMAXPROCS(0)))
+	work := func(i int) error {
+		rows, err := r.group(running, set, groups[i])
 		if err != nil {
 			return err
 		}
@@ -46,7 +54,11 @@ func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []Group, emi
 			next++
 		}
 		return nil
-	})
+	}
+	for i := 0; i < len(groups) && running.Err() == nil; i++ {
+		workers.Go(func() error { return work(i) })
+	}
+	return cmp.Or(workers.Wait(), ctx.Err())
 }
 
 func (r Ranker) group(ctx context.Context, set *candidate.Set, group Group) ([]Row, error) {
@@ -55,7 +67,7 @@ func (r Ranker) group(ctx context.Context, set *candidate.Set, group Group) ([]R
 		items[i] = Item{c.ID, c.Source, func() (*patch.Patch, error) { return set.Parse(c) }}
 	}
 	if group.Err != nil {
-		return ErrorRows(group.Name, items, group.Err), nil
+		return ErrorRows(group.Name, items, group.Err), ctx.Err()
 	}
 	return r.Bug(ctx, group.Report, items)
 }
