@@ -1,0 +1,74 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+)
+
+// A keeper does a working process's housekeeping. River alone rescues a killed worker's
+// tasks only once the longest task could have ended; leases let it happen in seconds.
+type keeper struct {
+	*Queue
+	id    string
+	lease time.Duration
+}
+
+// join takes out a lease and keeps house until leave is called.
+func (k keeper) join(ctx context.Context) (leave func(), err error) {
+	if !k.db.isPostgres() {
+		// The file is ours alone, so its earlier workers are dead.
+		if _, err := k.db.ExecContext(ctx, "DELETE FROM qtr_worker"); err != nil {
+			return nil, err
+		}
+	}
+	if err := k.keepHouse(ctx); err != nil {
+		return nil, err
+	}
+	keeping, stop := context.WithCancel(ctx)
+	var group sync.WaitGroup
+	group.Go(func() {
+		every(keeping, k.lease/3, func() {
+			if err := k.keepHouse(keeping); err != nil && keeping.Err() == nil {
+				k.options.Log.Error("job database failed", "error", err)
+			}
+		})
+	})
+	return func() { stop(); group.Wait() }, nil
+}
+
+func (k keeper) keepHouse(ctx context.Context) error {
+	_, err := k.db.ExecContext(ctx, "INSERT INTO qtr_worker VALUES ($1, "+k.db.now+" + $2) ON CONFLICT (id) DO UPDATE SET expires = excluded.expires",
+		k.id, k.lease.Seconds())
+	if err != nil {
+		return err
+	}
+	_, workersErr := k.db.ExecContext(ctx, "DELETE FROM qtr_worker WHERE expires < "+k.db.now)
+	_, jobsErr := k.db.ExecContext(ctx, "DELETE FROM qtr_job WHERE finished + retention < "+k.db.now)
+	return errors.Join(workersErr, jobsErr, k.rescue(ctx))
+}
+
+// rescue puts back the tasks of workers that have no lease. Should such a worker
+// be alive after all, the task is judged twice and stored once.
+func (k keeper) rescue(ctx context.Context) error {
+	running, err := k.inserter.JobList(ctx, river.NewJobListParams().Queues(queueName).States(rivertype.JobStateRunning).First(10_000))
+	if err != nil {
+		return err
+	}
+	for _, job := range running.Jobs {
+		// River's own JobRetry leaves running jobs alone.
+		result, err := k.db.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE id = $1 AND state = 'running' AND attempt = $2
+			AND NOT EXISTS (SELECT 1 FROM qtr_worker WHERE id = $3)`, job.ID, job.Attempt, job.AttemptedBy[len(job.AttemptedBy)-1])
+		if err != nil {
+			return err
+		}
+		if rescued, _ := result.RowsAffected(); rescued > 0 {
+			k.options.Log.Warn("took back a task from a lost worker", "task", job.ID)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+PRAGMA foreign_keys = OFF;
+BEGIN TRANSACTION;
+CREATE TABLE qtr_format (version INTEGER NOT NULL);
+INSERT INTO "qtr_format" VALUES(1);
+CREATE TABLE qtr_job ( id TEXT PRIMARY KEY, total INTEGER NOT NULL, done INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0, created DOUBLE PRECISION NOT NULL, retention DOUBLE PRECISION NOT NULL, finished DOUBLE PRECISION);
+INSERT INTO "qtr_job" VALUES('first',9,3,1,1798886418.414,86400.0,NULL);
+CREATE TABLE qtr_result ( job TEXT NOT NULL REFERENCES qtr_job ON DELETE CASCADE, last_line INTEGER NOT NULL, lines TEXT NOT NULL, PRIMARY KEY (job, last_line));
+INSERT INTO "qtr_result" VALUES('first',3,'{"id":"0/0","bug":"0","title":"Upload\u0000 stops, café","score":0.5,"verdict":"keep","threshold":0.3,"relevance":0,"description":"In App.java, call retryUpload","reasons":[{"text":"it adds lines","effect":-1,"file":"App.java","line":7}],"files":1,"added":1,"removed":1,"model":"test","rank":1,"same_as":"","score_alone":0.5}
+{"id":"0/1","bug":"0","title":"Upload\u0000 stops, café","score":0.25,"verdict":"drop","threshold":0.3,"relevance":0,"description":"In App.java, call retryUpload","reasons":[{"text":"it adds lines","effect":-3,"file":"App.java","line":7}],"files":1,"added":3,"removed":1,"model":"test","rank":2,"same_as":"","score_alone":0.25}
+{"id":"0/2","bug":"0","error":"the patch is empty: no diff found; give the output of ''git diff'' or ''diff -u''"}
+');
+CREATE TABLE qtr_task ( job TEXT NOT NULL REFERENCES qtr_job ON DELETE CASCADE, number INTEGER NOT NULL, input TEXT NOT NULL, PRIMARY KEY (job, number));
+INSERT INTO "qtr_task" VALUES('first',1,'{"bug":{"id":"1","title":"Upload\u0000 stops, café"},"candidates":[{"id":"1/0","diff":"--- a/App.java\n+++ b/App.java\n@@ -7,1 +7,1 @@\n-stop();\n+retryUpload();\n"},{"id":"1/1","diff":"--- a/App.java\n+++ b/App.java\n@@ -7,1 +7,3 @@\n-stop();\n+retryUpload();\n+retryUpload();\n+retryUpload();\n"},{"id":"1/2"}]}');
+INSERT INTO "qtr_task" VALUES('first',2,'{"bug":{"id":"2","title":"Upload\u0000 stops, café"},"candidates":[{"id":"2/0","diff":"--- a/App.java\n+++ b/App.java\n@@ -7,1 +7,1 @@\n-stop();\n+retryUpload();\n"},{"id":"2/1","diff":"--- a/App.java\n+++ b/App.java\n@@ -7,1 +7,3 @@\n-stop();\n+retryUpload();\n+retryUpload();\n+retryUpload();\n"},{"id":"2/2"}]}');
+CREATE TABLE qtr_worker ( id TEXT PRIMARY KEY, expires DOUBLE PRECISION NOT NULL);
+INSERT INTO "qtr_worker" VALUES('qtr-killed',9000000000.0);
+CREATE TABLE river_job ( id integer PRIMARY KEY AUTOINCREMENT, args blob NOT NULL DEFAULT (jsonb('{}')), attempt integer NOT NULL DEFAULT 0, attempted_at timestamp, attempted_by blob, created_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP, errors blob, finalized_at timestamp, kind text NOT NULL, max_attempts integer NOT NULL DEFAULT 25, metadata blob NOT NULL DEFAULT (jsonb('{}')), priority integer NOT NULL DEFAULT 1, queue text NOT NULL DEFAULT 'default', state text NOT NULL DEFAULT 'available', scheduled_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP, tags blob NOT NULL DEFAULT (jsonb('[]')), unique_key blob, unique_states integer, CONSTRAINT finalized_or_finalized_at_null CHECK ( (finalized_at IS NULL AND state NOT IN ('cancelled', 'completed', 'discarded')) OR (finalized_at IS NOT NULL AND state IN ('cancelled', 'completed', 'discarded')) ), CONSTRAINT priority_in_range CHECK (priority >= 1 AND priority <= 4), CONSTRAINT queue_length CHECK (length(queue) > 0 AND length(queue) < 128), CONSTRAINT kind_length CHECK (length(kind) > 0 AND length(kind) < 128), CONSTRAINT state_valid CHECK (state IN ('available', 'cancelled', 'completed', 'discarded', 'pending', 'retryable', 'running', 'scheduled')) );
+INSERT INTO "river_job" VALUES(1,X'CC13376A6F625A6669727374676E756D6265721330',1,'2027-01-02 10:40:18.426',X'BBA77174722D6B696C6C6564','2027-01-02 10:40:18.418',NULL,NULL,'qtr_rank',32767,X'0C',1,'qtr','running','2027-01-02 10:40:18.418',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(2,X'CC13376A6F625A6669727374676E756D6265721331',1,'2027-01-02 10:40:18.426',X'BBA77174722D6B696C6C6564','2027-01-02 10:40:18.418',NULL,NULL,'qtr_rank',32767,X'0C',1,'qtr','running','2027-01-02 10:40:18.418',X'0B',NULL,NULL);
+INSERT INTO "river_job" VALUES(3,X'CC13376A6F625A6669727374676E756D6265721332',0,NULL,NULL,'2027-01-02 10:40:18.418',NULL,NULL,'qtr_rank',32767,X'0C',1,'qtr','available','2027-01-02 10:40:18.418',X'0B',NULL,NULL);
+CREATE TABLE river_leader ( elected_at timestamp NOT NULL, expires_at timestamp NOT NULL, leader_id text NOT NULL, name text PRIMARY KEY NOT NULL DEFAULT 'default' CHECK (name = 'default'), CONSTRAINT name_length CHECK (length(name) > 0 AND length(name) < 128), CONSTRAINT leader_id_length CHECK (length(leader_id) > 0 AND length(leader_id) < 128) );
+CREATE TABLE river_migration ( line text NOT NULL, version integer NOT NULL, created_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP, CONSTRAINT line_length CHECK (length(line) > 0 AND length(line) < 128), CONSTRAINT version_gte_1 CHECK (version >= 1), PRIMARY KEY (line, version) );
+INSERT INTO "river_migration" VALUES('main',1,'2027-01-02 10:40:18');
+INSERT INTO "river_migration" VALUES('main',2,'2027-01-02 10:40:18');
+INSERT INTO "river_migration" VALUES('main',3,'2027-01-02 10:40:18');
+INSERT INTO "river_migration" VALUES('main',4,'2027-01-02 10:40:18');
+INSERT INTO "river_migration" VALUES('main',5,'2027-01-02 10:40:18');
+INSERT INTO "river_migration" VALUES('main',6,'2027-01-02 10:40:18');
+INSERT INTO "river_migration" VALUES('main',7,'2027-01-02 10:40:18');
+INSERT INTO "river_migration" VALUES('main',8,'2027-01-02 10:40:18');
+CREATE TABLE river_notification ( id integer PRIMARY KEY AUTOINCREMENT, created_at timestamp NOT NULL DEFAULT (datetime('now', 'subsec')), payload text NOT NULL, topic text NOT NULL, CONSTRAINT topic_length CHECK (length(topic) > 0 AND length(topic) < 128) );
+INSERT INTO "river_notification" VALUES(1,'2027-01-02 10:40:18.418','{"queue": "qtr"}','river_insert');
+CREATE TABLE river_queue ( name text PRIMARY KEY NOT NULL, created_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP, metadata blob NOT NULL DEFAULT (jsonb('{}')), paused_at timestamp, updated_at timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP );
+CREATE INDEX river_notification_created_at_idx ON river_notification (created_at);
+CREATE INDEX river_notification_topic_id_idx ON river_notification (topic, id);
+CREATE INDEX river_job_kind ON river_job (kind);
+CREATE INDEX river_job_state_and_finalized_at_index ON river_job (state, finalized_at) WHERE finalized_at IS NOT NULL;
+CREATE INDEX river_job_prioritized_fetching_index ON river_job (state, queue, priority, scheduled_at, id);
+CREATE UNIQUE INDEX river_job_unique_idx ON river_job (unique_key) WHERE unique_key IS NOT NULL AND unique_states IS NOT NULL AND CASE state WHEN 'available' THEN unique_states & (1 << 0) WHEN 'cancelled' THEN unique_states & (1 << 1) WHEN 'completed' THEN unique_states & (1 << 2) WHEN 'discarded' THEN unique_states & (1 << 3) WHEN 'pending' THEN unique_states & (1 << 4) WHEN 'retryable' THEN unique_states & (1 << 5) WHEN 'running' THEN unique_states & (1 << 6) WHEN 'scheduled' THEN unique_states & (1 << 7) ELSE 0 END >= 1;
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('river_job',3);
+INSERT INTO "sqlite_sequence" VALUES('river_notification',1);
+COMMIT;
