@@ -25,6 +25,9 @@ func newRootCommand() *cobra.Command {
 		newDoctorCommand(),
 		newTrainCommand(),
 		newEvalCommand(),
+		newServeCommand(),
+		newWorkerCommand(),
+		newMCPCommand(),
 		newVersionCommand(),
 	)
 	return root

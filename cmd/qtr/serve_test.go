@@ -1,0 +1,132 @@
+package main
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"qtr/serve/jobs"
+)
+
+const (
+	serviceBugs       = "../../examples/swe-bench/issues.jsonl"
+	serviceCandidates = "../../examples/swe-bench/predictions.jsonl"
+)
+
+// A serviceCase is a request, and what the command line answers to the same question.
+type serviceCase struct {
+	name          string
+	request, want map[string]any
+}
+
+func jsonLinesOf(t *testing.T, text string) (rows []any) {
+	for line := range strings.Lines(text) {
+		rows = append(rows, fromJSON[any](t, line))
+	}
+	return rows
+}
+
+// common removes from an answer what only files have: a place, and errors that name their fields.
+func common(answer any) any {
+	switch answer := answer.(type) {
+	case []any:
+		for _, child := range answer {
+			common(child)
+		}
+	case map[string]any:
+		if answer["id"] != nil {
+			delete(answer, "source")
+		}
+		if answer["error"] != nil {
+			answer["error"] = true
+		}
+		common(answer["results"])
+	}
+	return answer
+}
+
+func serviceCases(t *testing.T) []serviceCase {
+	bug := jsonLinesOf(t, contentOf(t, serviceBugs))[0].(map[string]any)
+	id := bug["instance_id"].(string)
+	var candidates []any
+	var lines string
+	for _, candidate := range jsonLinesOf(t, contentOf(t, serviceCandidates)) {
+		if candidate.(map[string]any)["instance_id"] == id {
+			candidates, lines = append(candidates, candidate), lines+toJSON(t, candidate)+"\n"
+		}
+	}
+	ranked := qtr(t, lines, "rank", "--bugs", serviceBugs, "--input", "-", "--format", "jsonl")
+	return []serviceCase{
+		{"score", map[string]any{"bug": bug, "patch": contentOf(t, exampleFix), "message": "Reject blanks"},
+			qtrJSON[map[string]any](t, "", "score", "--bugs", serviceBugs, "--bug", id, "--patch", exampleFix, "--message", "Reject blanks")},
+		{"rank", map[string]any{"bug": map[string]any{"id": id}, "candidates": candidates}, map[string]any{"results": jsonLinesOf(t, ranked.stdout)}},
+	}
+}
+
+func TestServeAnswersAsTheCommandLine(t *testing.T) {
+	server := startDaemon(t, "serve", "--bugs", serviceBugs, "--database", tempFile(t, "jobs.db", ""))
+	describe := serviceCase{"describe", map[string]any{"patch": contentOf(t, exampleFix), "reverse": true},
+		qtrJSON[map[string]any](t, "", "describe", "--patch", exampleFix, "--reverse")}
+	for _, c := range append(serviceCases(t), describe) {
+		if got := fromJSON[map[string]any](t, server.call("/v1/"+c.name, c.request)); !reflect.DeepEqual(common(got), common(c.want)) {
+			t.Errorf("%s:\n got %v\nwant %v", c.name, got, c.want)
+		}
+	}
+
+	job := fromJSON[jobs.Job](t, server.call("/v1/jobs", map[string]any{"candidates": jsonLinesOf(t, contentOf(t, serviceCandidates))}))
+	byID := func(lines string) map[any]any {
+		rows := map[any]any{}
+		for _, row := range jsonLinesOf(t, lines) {
+			rows[row.(map[string]any)["id"]] = common(row)
+		}
+		return rows
+	}
+	want := byID(qtr(t, "", "rank", "--bugs", serviceBugs, "--input", serviceCandidates, "--format", "jsonl").stdout)
+	if got := byID(server.call("/v1/jobs/"+job.ID+"/results", nil)); len(got) != job.Total || !reflect.DeepEqual(got, want) {
+		t.Errorf("job:\n got %v\nwant %v", got, want)
+	}
+	server.terminate()
+}
+
+func TestMCPAnswersAsTheCommandLine(t *testing.T) {
+	transport := &mcp.CommandTransport{Command: qtrProcess(t, "mcp", "--bugs", serviceBugs)}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tools, err := session.ListTools(t.Context(), nil)
+	if err != nil || len(tools.Tools) != 2 || strings.Contains(toJSON(t, tools), "$ref") {
+		t.Errorf("tools: %s, %v", toJSON(t, tools), err)
+	}
+	for _, c := range serviceCases(t) {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.name, Arguments: c.request})
+		if err != nil || !reflect.DeepEqual(common(fromJSON[any](t, toJSON(t, result.StructuredContent))), common(c.want)) {
+			t.Errorf("%s: %v\n got %s\nwant %v", c.name, err, toJSON(t, result), c.want)
+		}
+	}
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "score", Arguments: map[string]any{"bug": map[string]any{"id": exampleReport}, "patch": contentOf(t, exampleFix)}})
+	if err != nil || !result.IsError || !strings.Contains(toJSON(t, result), "unknown bug") {
+		t.Errorf("a path as the bug: %s, %v", toJSON(t, result), err)
+	}
+	if err := session.Close(); err != nil {
+		t.Error("at the end of its input:", err)
+	}
+}
+
+func TestServiceUsage(t *testing.T) {
+	t.Setenv("QTR_TOKEN", "")
+	t.Setenv("QTR_DATABASE", "")
+	for line, want := range map[string]string{
+		"serve --addr 0.0.0.0:0":    "QTR_TOKEN",
+		"serve --addr 8080":         "HOST:PORT",
+		"serve --workers 0":         "postgres://",
+		"serve --retention 0s":      "above 0",
+		"worker --database jobs.db": "postgres://",
+	} {
+		if got := qtr(t, "", strings.Fields(line)...); got.status != statusUsage || !strings.Contains(got.stderr, want) {
+			t.Errorf("qtr %s: %+v", line, got)
+		}
+	}
+}

@@ -1,0 +1,18 @@
+const columns = ["id", "bug", "rank", "score", "verdict", "same_as", "relevance", "description", "reasons", "model", "error"];
+
+// An apostrophe keeps a spreadsheet from running text as a formula.
+function cell(value = "") {
+  if (typeof value === "number") return value;
+  const text = /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+export function download(rows) {
+  const records = rows.map((row) => ({ ...row, reasons: row.reasons?.map((reason) => reason.text).join("; ") }));
+  const lines = [columns, ...records.map((record) => columns.map((name) => cell(record[name])))];
+  // Excel takes a file for UTF-8 only after a byte-order mark.
+  const file = new Blob(["\ufeff", ...lines.map((line) => line.join(",") + "\r\n")], { type: "text/csv" });
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: "ranking.csv" });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
