@@ -82,7 +82,7 @@ func (m *Model) describeByLLM(ctx context.Context, entries []*entry) error {
 			if text, err := describe.LLM(ctx, m.settings.LLM, e.Patch); err != nil {
 				e.warnings = append(e.warnings, "described without the LLM: "+err.Error())
 			} else {
-				e.description = text
+				e.description, e.shown = text, text
 			}
 			return ctx.Err()
 		})

@@ -12,6 +12,7 @@ import (
 
 	"qtr/model/bert"
 	"qtr/model/onnx"
+	"qtr/qa/evidence"
 )
 
 // FormatVersion is the version of the model files that this release writes. It reads all earlier ones.
@@ -45,6 +46,8 @@ type Card struct {
 	Seed              uint64    `json:"seed"`
 	// Sources counts the training rows by where they came from.
 	Sources map[string]int `json:"sources"`
+	// Evidence is the second half of a Default model.
+	Evidence *evidence.Model `json:"evidence,omitempty"`
 	// Relevance holds the thresholds of a Quatrain model.
 	Relevance *relevanceOnly `json:"relevance,omitempty"`
 	// Blend is set if the model was trained with an LLM judge.
@@ -102,7 +105,10 @@ func checksum(data []byte) string {
 }
 
 func (c *Card) weigher() weigher {
-	if c.Method == Quatrain && c.Relevance != nil {
+	switch {
+	case c.Method == Default && c.Evidence != nil:
+		return withEvidence{c.Evidence}
+	case c.Method == Quatrain && c.Relevance != nil:
 		return c.Relevance
 	}
 	return nil

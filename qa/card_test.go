@@ -65,7 +65,7 @@ func TestPythonAcceptsTheFileAndAgrees(t *testing.T) {
 		inputs[name] = slices.Collect(slices.Chunk(embedding.Vectors, embedding.Width()))
 	}
 	stdin, _ := json.Marshal(inputs)
-	command := exec.CommandContext(t.Context(), python, "testdata/check_model.py", "models/quatrain.onnx")
+	command := exec.CommandContext(t.Context(), python, "testdata/check_model.py", "models/default.onnx")
 	command.Stdin, command.Stderr, command.Env = bytes.NewReader(stdin), t.Output(), append(os.Environ(), "ORT_DISABLE_TELEMETRY=1")
 	output, err := command.Output()
 	if err != nil {

@@ -39,7 +39,7 @@ func Describe(ctx context.Context, candidate Candidate, llm *chat.Client) (Descr
 		told.Source = FromLLM
 		told.Text, err = describe.LLM(ctx, llm, candidate.Patch)
 	default:
-		told.Source, told.Text = FromBuiltin, describe.Builtin(change.Of(candidate.Patch))
+		told.Source, told.Text = FromBuiltin, describe.BuiltinWithHeadings(change.Of(candidate.Patch))
 	}
 	return told, err
 }

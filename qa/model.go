@@ -17,7 +17,7 @@ import (
 const maxModelBytes = 256 << 20
 
 var (
-	//go:embed models/quatrain.onnx
+	//go:embed models/default.onnx
 	defaultFile []byte
 	//go:embed models/quatrain.onnx
 	quatrainFile []byte

@@ -15,7 +15,7 @@ type relevanceOnly struct {
 
 func (*relevanceOnly) trustsDescriptions() bool { return true }
 
-func (r *relevanceOnly) weigh(_ *report.Report, subjects []*subject, recall float64, _ bool) {
+func (r *relevanceOnly) weigh(_ *report.Report, subjects []*subject, settings Settings, _ bool) {
 	for _, s := range subjects {
 		verb := "answers"
 		if s.relevance < 0.5 {
@@ -23,7 +23,7 @@ func (r *relevanceOnly) weigh(_ *report.Report, subjects []*subject, recall floa
 		}
 		s.alone = judgement{
 			probability: s.relevance,
-			threshold:   r.Thresholds.at(recall),
+			threshold:   r.Thresholds.at(settings.recall()),
 			baseRate:    r.BaseRate,
 			reasons:     []Reason{{Text: fmt.Sprintf("the QA network finds that the description %s the report", verb), Effect: linear.Logit(s.relevance)}},
 		}

@@ -23,7 +23,8 @@ type row struct {
 	description string
 	correct     bool
 	source      string
-	// change is nil where the corpus holds only a description.
+	// patch and change are nil where the corpus holds only a description.
+	patch  *patch.Patch
 	change *change.Change
 }
 
@@ -42,7 +43,7 @@ func describeRows(ctx context.Context, c *corpus.Corpus, patches []*corpus.Patch
 			return fmt.Errorf("%s: %w", p.Place, err)
 		}
 		canonical := change.Of(parsed)
-		rows[i] = row{c.Bug(p.Bug), describe.Builtin(canonical), p.Correct(), cmp.Or(p.Source, p.Benchmark, "patches"), canonical}
+		rows[i] = row{c.Bug(p.Bug), describe.Builtin(canonical), p.Correct(), cmp.Or(p.Source, p.Benchmark, "patches"), parsed, canonical}
 		return nil
 	})
 }
@@ -131,13 +132,21 @@ func splitRows(rows []row, chosen func(group string) bool) (in, out []row) {
 	return in, out
 }
 
-// oneIn chooses one in n of the rows' bug groups at random.
-func oneIn(n int, rows []row, seed uint64) func(group string) bool {
+func correctRows(rows []row) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !r.correct })
+}
+
+func groupsOf(rows []row) []string {
 	groups := make([]string, len(rows))
 	for i, r := range rows {
 		groups[i] = r.bug.Group
 	}
-	groups = slices.Compact(slices.Sorted(slices.Values(groups)))
+	return slices.Compact(slices.Sorted(slices.Values(groups)))
+}
+
+// oneIn chooses one in n of the rows' bug groups at random.
+func oneIn(n int, rows []row, seed uint64) func(group string) bool {
+	groups := groupsOf(rows)
 	chosen := map[string]bool{}
 	for i, number := range fold.ByGroup(groups, n, seed) {
 		chosen[groups[i]] = number == 0

@@ -23,7 +23,7 @@ type weigher interface {
 	// which a patch's author cannot dress up.
 	trustsDescriptions() bool
 	// weigh fills in each subject's judgement alone and, if among is set, beside the others.
-	weigh(bug *report.Report, subjects []*subject, recall float64, among bool)
+	weigh(bug *report.Report, subjects []*subject, settings Settings, among bool)
 }
 
 // A judgement is a probability with the threshold and base rate that it was calibrated for.
@@ -48,12 +48,13 @@ type subject struct {
 // An entry is a candidate on its way to a result.
 type entry struct {
 	Candidate
-	change      *change.Change
-	description string
-	builtin     string
-	warnings    []string
-	subject     *subject
-	answer      answer
+	change *change.Change
+	// description is what the network reads, and shown what people do.
+	description, shown string
+	builtin            string
+	warnings           []string
+	subject            *subject
+	answer             answer
 }
 
 // Score judges one patch alone.
@@ -118,7 +119,7 @@ func (m *Model) judge(ctx context.Context, bug *report.Report, candidates []Cand
 	for i, e := range entries {
 		e.answer, e.subject.answer = answers[2*i], answers[2*i+1]
 	}
-	m.card.weigher().weigh(bug, subjects, m.settings.recall(), among)
+	m.card.weigher().weigh(bug, subjects, m.settings, among)
 	if m.settings.LLM != nil {
 		err = m.consultJudge(ctx, bug, subjects)
 	}
@@ -134,6 +135,7 @@ func (m *Model) describeAll(ctx context.Context, candidates []Candidate) ([]*ent
 		e := &entry{Candidate: candidates[i], change: change.Of(candidates[i].Patch)}
 		e.builtin = describe.Builtin(e.change)
 		e.description = cmp.Or(e.message(), e.builtin)
+		e.shown = cmp.Or(e.message(), describe.BuiltinWithHeadings(e.change))
 		entries[i] = e
 		return nil
 	})
@@ -179,7 +181,7 @@ func (m *Model) result(bug *report.Report, e *entry, j judgement) Result {
 	j = m.adjust(j)
 	result := Result{
 		Bug: bug.ID, Title: bug.Title, Score: j.probability, Verdict: Drop, Threshold: j.threshold,
-		Relevance: rounded(e.answer.relevance), Description: e.description, Reasons: []Reason{},
+		Relevance: rounded(e.answer.relevance), Description: e.shown, Reasons: []Reason{},
 		Counts: e.Patch.Counts(), Model: m.name, Attention: e.answer.attention,
 		Warnings: slices.Concat(e.warnings, e.subject.warnings),
 	}

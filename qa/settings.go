@@ -18,6 +18,8 @@ type Settings struct {
 	Threshold *float64
 	// Recall is the share of correct patches to keep; 0 means DefaultRecall.
 	Recall float64
+	// Balanced sets the default method's threshold for the best balanced accuracy, in place of Recall.
+	Balanced bool
 	// BaseRate is how often the user's tool is right; 0 means as often as in training.
 	BaseRate float64
 	// LLM, if set, is sent the report and the patch, and its opinion is blended into the score.

@@ -9,6 +9,7 @@ import (
 
 	"qtr/data/corpus"
 	"qtr/model/bert"
+	"qtr/model/chat"
 	"qtr/qa/network"
 )
 
@@ -19,16 +20,50 @@ type TrainOptions struct {
 	Seed    uint64
 	// Epochs is the most passes of the QA network over its examples; 0 lets it choose.
 	Epochs int
+	// LLM, if set, judges some held-out patches, and the default method learns how far to trust it.
+	LLM *chat.Client
 }
 
 // Train makes a model from a corpus. It leaves out reserved bugs, and rows marked non-commercial or peer-only.
 func Train(ctx context.Context, c *corpus.Corpus, options TrainOptions) (*Model, error) {
 	switch cmp.Or(options.Method, Default) {
+	case Default:
+		return trainDefault(ctx, c, options)
 	case Quatrain:
+		if options.LLM != nil {
+			return nil, errors.New("only the default method can be trained with an LLM judge")
+		}
 		return trainQuatrain(ctx, c, options)
 	default:
 		return nil, fmt.Errorf("no method is named %q", options.Method)
 	}
+}
+
+func trainDefault(ctx context.Context, c *corpus.Corpus, options TrainOptions) (*Model, error) {
+	trainer, err := NewTrainer(ctx, c, options)
+	if err != nil {
+		return nil, err
+	}
+	defer trainer.Close()
+	var weights *blend
+	if options.LLM != nil {
+		held := oneIn(3, trainer.tools, options.Seed)
+		probe, err := trainer.Fit(ctx, options.Seed, held)
+		if err != nil {
+			return nil, err
+		}
+		defer probe.Close()
+		rows, _ := splitRows(trainer.tools, held)
+		if weights, err = fitBlend(ctx, probe, rows, options.LLM, options.Seed); err != nil {
+			return nil, err
+		}
+	}
+	model, err := trainer.Fit(ctx, options.Seed, func(string) bool { return false })
+	if err != nil {
+		return nil, err
+	}
+	model.card.Blend = weights
+	return model, nil
 }
 
 // trainNetwork returns a model that has its network and nothing after it.
@@ -80,8 +115,9 @@ func trainQuatrain(ctx context.Context, c *corpus.Corpus, options TrainOptions) 
 		others = pairRows(c)
 	}
 	rows := slices.Concat(fixes, others)
-	correct := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !r.correct })
-	heldOut, training := splitRows(rows, oneIn(8, correct, options.Seed))
+	correct := correctRows(rows)
+	held := oneIn(8, correct, options.Seed)
+	heldOut, training := splitRows(rows, held)
 	if len(heldOut) == 0 {
 		return nil, errors.New("the corpus has no correct patch for a bug with a report; 'qtr data stats' shows what it holds")
 	}
@@ -90,7 +126,7 @@ func trainQuatrain(ctx context.Context, c *corpus.Corpus, options TrainOptions) 
 		return nil, err
 	}
 	// Thresholds are for tools' patches, which score lower than developers' own words.
-	if tools, _ := splitRows(others, oneIn(8, correct, options.Seed)); slices.ContainsFunc(tools, func(r row) bool { return r.correct }) {
+	if tools, _ := splitRows(others, held); len(correctRows(tools)) > 0 {
 		heldOut = tools
 	}
 	scores, err := model.relevances(ctx, heldOut)

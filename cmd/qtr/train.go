@@ -21,7 +21,8 @@ func newTrainCommand() *cobra.Command {
 		Use:   "train --corpus DIR --out MODEL",
 		Short: "Train a model on labelled patches",
 		Long: `Train a model on labelled patches, and write it as one ONNX file that --model loads.
-Reserved bugs, and rows marked non_commercial or peer_only, are left out.`,
+Reserved bugs, and rows marked non_commercial or peer_only, are left out.
+With --llm, the model also learns how far to trust that LLM as a judge.`,
 		Example: "  qtr train --corpus corpus --out mine.onnx",
 		Args:    cobra.NoArgs,
 	}
@@ -33,6 +34,7 @@ Reserved bugs, and rows marked non_commercial or peer_only, are left out.`,
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of all random choices")
 	flags.IntVar(&options.Epochs, "epochs", 0, "stop the QA network after at most `n` passes")
 	method := addChoice(command, "model", "the method to train", string(qa.Default), string(qa.Quatrain))
+	llm := addLLMFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if dir == "" || out == "" {
 			return usageErrorf("give --corpus and --out")
@@ -44,6 +46,10 @@ Reserved bugs, and rows marked non_commercial or peer_only, are left out.`,
 			return usageErrorf("--out %s is a folder; name the model's file", out)
 		}
 		ctx := command.Context()
+		var err error
+		if options.LLM, err = llm.client(); err != nil {
+			return err
+		}
 		labelled, err := corpus.Load(dir)
 		if err != nil {
 			return err

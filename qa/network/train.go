@@ -86,7 +86,7 @@ func Train(ctx context.Context, examples []Example, options Options) (*Weights, 
 	random := rand.New(rand.NewPCG(options.Seed, 0))
 	training, heldOut := holdOut(examples, random)
 	if len(training) == 0 || !slices.ContainsFunc(examples, func(e Example) bool { return e.Correct }) {
-		return nil, errors.New("the QA network needs correct patches, and at least two bugs with reports, to train on")
+		return nil, errors.New("too few bugs have a report and a correct patch to train the QA network; add more to the corpus")
 	}
 	weights := newWeights(size{examples[0].Report.Width(), cmp.Or(options.Hidden, 32)}, random)
 	weights.standardiseOn(training)
