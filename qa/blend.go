@@ -3,7 +3,6 @@ package qa
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,14 +29,17 @@ var cautiousBlend = blend{Own: 1, Judge: 0.5}
 func judgeLogOdds(probability float64) float64 { return max(-3, min(linear.Logit(probability), 3)) }
 
 func (b *blend) apply(j judgement, opinion, recall float64) judgement {
-	own := linear.Logit(j.probability)
-	blended := b.Own*own + b.Judge*judgeLogOdds(opinion) + b.Intercept
-	j.probability = linear.Sigmoid(blended)
+	effect := b.Judge * judgeLogOdds(opinion)
+	j.probability = linear.Sigmoid(b.Own*linear.Logit(j.probability) + effect + b.Intercept)
 	if b.Thresholds != nil {
 		j.threshold = b.Thresholds.at(recall)
 	}
-	reason := Reason{Text: fmt.Sprintf("the LLM judge puts the chance that it resolves the report at %.0f%%", 100*opinion), Effect: blended - own}
-	j.reasons = slices.Insert(slices.Clone(j.reasons), 0, reason)
+	reasons := []Reason{{Text: fmt.Sprintf("gets a %.0f%% chance from the LLM judge", 100*opinion), Effect: effect}}
+	for _, reason := range j.reasons {
+		reason.Effect *= b.Own
+		reasons = append(reasons, reason)
+	}
+	j.reasons = reasons
 	return j
 }
 
