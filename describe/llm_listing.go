@@ -81,14 +81,22 @@ func linesOf(lines []change.Line, language syntax.Language) string {
 	written := make([]string, len(lines))
 	for i, line := range lines {
 		level, _ := slices.BinarySearch(depths, line.Depth)
-		written[i] = string(line.Op) + strings.Repeat("  ", min(level, 16)) + line.String()
-		if line.Opens && language.HasBraces() {
-			written[i] += " {"
-		} else if line.Opens {
-			written[i] += ":"
-		}
+		written[i] = string(line.Op) + strings.Repeat("  ", min(level, 16)) + line.String() + ending(line.Statement, language)
 	}
 	return strings.Join(written, "\n")
+}
+
+// ending restores what closed a statement, whose absence a model would take for the patch's fault.
+func ending(statement syntax.Statement, language syntax.Language) string {
+	switch first := statement.Tokens[0].Text; {
+	case !language.HasBraces() && statement.Opens, language == syntax.Java && (first == "case" || first == "default") && len(statement.Tokens) <= 2:
+		return ":"
+	case statement.Opens:
+		return " {"
+	case language == syntax.Java && first != "}" && first[0] != '@':
+		return ";"
+	}
+	return ""
 }
 
 // surroundings returns the old code, less comments, of the hunks that show more than diff's usual context.

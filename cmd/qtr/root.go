@@ -28,6 +28,7 @@ func newRootCommand() *cobra.Command {
 		newServeCommand(),
 		newWorkerCommand(),
 		newMCPCommand(),
+		newDataCommand(),
 		newVersionCommand(),
 	)
 	return root

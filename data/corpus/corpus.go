@@ -17,6 +17,19 @@ type Corpus struct {
 // Bug returns the bug with an id, from either list. In a loaded corpus every row's bug exists.
 func (c *Corpus) Bug(id string) *Bug { return c.bugs[id] }
 
+// AddBug adds a bug whose id is new.
+func (c *Corpus) AddBug(bug *Bug) {
+	if bug.SWE {
+		c.SWEBugs = append(c.SWEBugs, bug)
+	} else {
+		c.Bugs = append(c.Bugs, bug)
+	}
+	if c.bugs == nil {
+		c.Index()
+	}
+	c.index(bug)
+}
+
 // Index makes Bug find the bugs of a corpus built in memory, and gives each a group.
 func (c *Corpus) Index() {
 	c.bugs = make(map[string]*Bug, len(c.Bugs)+len(c.SWEBugs))
@@ -25,24 +38,28 @@ func (c *Corpus) Index() {
 	}
 	for _, list := range [][]*Bug{c.Bugs, c.SWEBugs} {
 		for _, bug := range list {
-			if bug.Group == "" {
-				bug.Group = bug.ID
-			}
-			if c.bugs[bug.ID] == nil {
-				c.bugs[bug.ID] = bug
-			}
+			c.index(bug)
 		}
 	}
 }
 
+func (c *Corpus) index(bug *Bug) {
+	if bug.Group == "" {
+		bug.Group = bug.ID
+	}
+	if c.bugs[bug.ID] == nil {
+		c.bugs[bug.ID] = bug
+	}
+}
+
 // ToolRows returns the rows of the "tools" protocol: tools' patches for bugs
-// that have a report, the first of each bug and code key.
+// that have a report, the first of each bug and code key. Rows whose label is in doubt are left out.
 func (c *Corpus) ToolRows() []*Patch {
 	seen := map[[2]string]bool{}
 	var rows []*Patch
 	for _, row := range c.Patches {
 		key := [2]string{row.Bug, row.CodeKey}
-		if row.Origin == Developer || row.PeerOnly || c.Bug(row.Bug).Title == "" || seen[key] {
+		if row.Origin == Developer || row.PeerOnly || row.LabelDoubt != "" || c.Bug(row.Bug).Title == "" || seen[key] {
 			continue
 		}
 		seen[key] = row.CodeKey != ""
@@ -55,7 +72,7 @@ func (c *Corpus) ToolRows() []*Patch {
 func (c *Corpus) SWERows() []*Patch {
 	var rows []*Patch
 	for _, row := range c.SWEPatches {
-		if row.Origin != Developer {
+		if row.Origin != Developer && row.LabelDoubt == "" {
 			rows = append(rows, row)
 		}
 	}

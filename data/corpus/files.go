@@ -23,11 +23,11 @@ type manifest struct {
 
 // Load reads a folder. It fails at the first row that would make results wrong.
 func Load(dir string) (*Corpus, error) {
-	c, problems, err := read(dir)
+	c, problems, err := Inspect(dir)
 	if err != nil {
 		return nil, err
 	}
-	if problems = append(problems, c.validate()...); len(problems) > 0 {
+	if len(problems) > 0 {
 		return nil, fmt.Errorf("%w; 'qtr data check' lists every problem", problems[0])
 	}
 	return c, nil
@@ -36,8 +36,8 @@ func Load(dir string) (*Corpus, error) {
 // ErrNoCorpus reports a folder that holds none of a corpus's files.
 var ErrNoCorpus = errors.New("no corpus: expected bugs.jsonl and patches.jsonl, plain or gzipped; 'qtr data import' builds them")
 
-// read returns the rows that could be decoded, and an error for each of the others.
-func read(dir string) (*Corpus, []error, error) {
+// Inspect returns every row that could be decoded, and an error for each that Load would refuse.
+func Inspect(dir string) (*Corpus, []error, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return nil, nil, fmt.Errorf("corpus: %w", err)
 	} else if !info.IsDir() {
@@ -65,7 +65,7 @@ func read(dir string) (*Corpus, []error, error) {
 		return nil, nil, fmt.Errorf("%s: %w", dir, ErrNoCorpus)
 	}
 	c.Index()
-	return c, slices.Concat(problems...), nil
+	return c, append(slices.Concat(problems...), c.validate()...), nil
 }
 
 func checkFormat(dir string) error {

@@ -25,6 +25,9 @@ const (
 	Tool      Origin = "tool"
 )
 
+// Known reports whether the origin is one of those, or unstated.
+func (o Origin) Known() bool { return o == "" || o == Developer || o == APR || o == LLM || o == Tool }
+
 // A Bug is a report with its place in a benchmark. Its Title is empty if it has no report.
 type Bug struct {
 	report.Report

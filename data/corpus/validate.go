@@ -66,7 +66,7 @@ func (v *validator) labelled(place jsonl.Place, bug string, label Label) {
 }
 
 func (v *validator) origin(place jsonl.Place, origin Origin) {
-	if !slices.Contains([]Origin{"", Developer, APR, LLM, Tool}, origin) {
+	if !origin.Known() {
 		v.fail(place, `"origin" is %q; use "developer", "apr", "llm" or "tool"`, origin)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"qtr/data/patch"
 	"qtr/data/report"
 	"qtr/internal/cache"
 	"qtr/internal/text"
@@ -46,7 +47,9 @@ type Bug struct {
 	Number  int
 	// TrackerID and URL are empty for the few bugs that have no report.
 	TrackerID, URL string
-	Deprecated     bool
+	// Fixed is the revision that fixes the bug.
+	Fixed      string
+	Deprecated bool
 }
 
 // ID returns the name by which papers know the bug, such as "Lang-7".
@@ -100,7 +103,7 @@ func (s Source) list(ctx context.Context, project, name string) ([]Bug, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s/%s:%d: %q is not a bug's number", project, name, i+2, row[0])
 		}
-		bugs = append(bugs, Bug{Project: project, Number: number, TrackerID: cell(row, "report.id"), URL: cell(row, "report.url")})
+		bugs = append(bugs, Bug{Project: project, Number: number, TrackerID: cell(row, "report.id"), URL: cell(row, "report.url"), Fixed: cell(row, "revision.id.fixed")})
 	}
 	return bugs, nil
 }
@@ -115,6 +118,29 @@ func (s Source) FailingTests(ctx context.Context, bug Bug) ([]report.FailingTest
 		return nil, err
 	}
 	return report.ReadTests(bug.Project+"/"+name, bytes.NewReader(data))
+}
+
+// Fix returns the developers' fix. The benchmark stores it backwards, as the patch that brings the bug.
+func (s Source) Fix(ctx context.Context, bug Bug) (*patch.Patch, error) {
+	return s.reversed(ctx, bug, "src")
+}
+
+// TestChange returns what the fixing commit did to the tests.
+func (s Source) TestChange(ctx context.Context, bug Bug) (*patch.Patch, error) {
+	return s.reversed(ctx, bug, "test")
+}
+
+func (s Source) reversed(ctx context.Context, bug Bug, part string) (*patch.Patch, error) {
+	name := fmt.Sprintf("patches/%d.%s.patch", bug.Number, part)
+	data, err := s.read(ctx, bug.Project, name, "")
+	if err != nil {
+		return nil, err
+	}
+	stored, err := patch.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s/%s: %w", bug.Project, name, err)
+	}
+	return stored.Reverse(), nil
 }
 
 const fetched = cache.Store("defects4j")

@@ -67,6 +67,9 @@ func askedWait(status *StatusError) (time.Duration, bool) {
 	if bytes.Contains(status.Body, []byte("secondary rate limit")) {
 		return time.Minute, true
 	}
+	if bytes.Contains(status.Body, []byte("Loading model")) { // llama.cpp, just after it starts.
+		return 10 * time.Second, true
+	}
 	return 0, false
 }
 

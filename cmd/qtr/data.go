@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"qtr/data/curate"
+	"qtr/internal/sheet"
+)
+
+func newDataCommand() *cobra.Command {
+	return newGroupCommand("data", "Build, check and count corpora of labelled patches",
+		newDataImportCommand(), newDataFetchCommand(), newDataMineCommand(), newDataCheckCommand(), newDataStatsCommand())
+}
+
+// newGroupCommand returns a command that only holds others. Unlike cobra's own, it refuses a misspelt one.
+func newGroupCommand(name, short string, children ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(children...)
+	return command
+}
+
+// A building is a command that adds to a corpus.
+type building struct {
+	dir    string
+	format *choice
+	// keepsPartial saves what a slow source gave before it failed.
+	keepsPartial bool
+}
+
+// maxWarnings bounds the warnings of one import.
+const maxWarnings = 100
+
+// attach makes command open the corpus, let add fill it, save it and print the tally.
+func (f *building) attach(command *cobra.Command, add func(ctx context.Context, b *curate.Builder, args []string) error) *cobra.Command {
+	command.Flags().StringVar(&f.dir, "corpus", "", "the corpus `folder` to create or add to")
+	cobra.CheckErr(command.MarkFlagRequired("corpus"))
+	f.format = addFormat(command)
+	verbose := command.Flags().Bool("all-warnings", false, fmt.Sprintf("print every warning, not only the first %d", maxWarnings))
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx, warnings := command.Context(), 0
+		b, err := curate.Open(ctx, f.dir, func(err error) {
+			if warnings++; warnings <= maxWarnings || *verbose {
+				warn(command, err.Error())
+			} else if warnings == maxWarnings+1 {
+				warn(command, "there are more; --all-warnings shows them")
+			}
+		})
+		if err != nil {
+			return err
+		}
+		defer b.Close()
+		failure := add(ctx, b, args)
+		added := b.Tally.Bugs+b.Tally.Reports+b.Tally.Patches+b.Tally.Pairs+b.Tally.Duplicates > 0
+		switch {
+		case failure != nil && !(f.keepsPartial && added):
+			return failure
+		case !added && (b.Tally.Skipped > 0 || len(b.Corpus.Bugs)+len(b.Corpus.SWEBugs) == 0):
+			return errors.New("found nothing to add; the command's --help says what it reads")
+		}
+		if err := b.Save(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+		if missing := curate.Unreported(b.Corpus); len(missing) > 0 && failure == nil {
+			warn(command, fmt.Sprintf("bugs without a report: %d, such as %s; add reports with 'qtr data fetch reports' or 'qtr data import table'", len(missing), missing[0].ID))
+		}
+		return cmp.Or(f.print(command, b.Tally), failure)
+	}
+	return command
+}
+
+func (f *building) print(command *cobra.Command, t curate.Tally) error {
+	out := command.OutOrStdout()
+	switch f.format.value {
+	case "text":
+		_, err := fmt.Fprintf(out, "added to %s: bugs %d, reports %d, patches %d, pairs %d\nduplicates merged %d, label conflicts %d, skipped %d\n",
+			printable(f.dir), t.Bugs, t.Reports, t.Patches, t.Pairs, t.Duplicates, t.Conflicts, t.Skipped)
+		return err
+	case "csv":
+		return sheet.Write(out, []string{"bugs", "reports", "patches", "pairs", "duplicates", "conflicts", "skipped"},
+			integerCells(t.Bugs, t.Reports, t.Patches, t.Pairs, t.Duplicates, t.Conflicts, t.Skipped))
+	}
+	return writeJSON(out, f.format.value, t)
+}
+
+func integerCells(values ...int) []string {
+	cells := make([]string, len(values))
+	for i, value := range values {
+		cells[i] = strconv.Itoa(value)
+	}
+	return cells
+}
+
+// addCorpusArgument lets a command take its corpus as an argument or as --corpus.
+func addCorpusArgument(command *cobra.Command) func(args []string) (string, error) {
+	command.Args = cobra.MaximumNArgs(1)
+	dir := command.Flags().String("corpus", "", "the corpus `folder`")
+	return func(args []string) (string, error) {
+		switch {
+		case len(args) == 1 && *dir == "":
+			return args[0], nil
+		case len(args) == 0 && *dir != "":
+			return *dir, nil
+		}
+		return "", usageErrorf("name one corpus folder")
+	}
+}
