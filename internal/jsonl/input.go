@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -34,7 +35,26 @@ func Unpack(r io.Reader) (io.Reader, error) {
 		}
 		content = unzipped
 	}
-	return text.NewReader(&guard{content: meter{Reader: content}, stored: stored}), nil
+	return &lineEnds{Reader: text.NewReader(&guard{content: meter{Reader: content}, stored: stored})}, nil
+}
+
+// lineEnds turns lone carriage returns into line feeds, if the first line ends
+// in one, as in the files that Excel for Mac saves.
+type lineEnds struct {
+	io.Reader
+	decided, mac bool
+}
+
+func (l *lineEnds) Read(p []byte) (int, error) {
+	n, err := l.Reader.Read(p)
+	if at := bytes.IndexAny(p[:n], "\r\n"); !l.decided && at >= 0 {
+		rest := bytes.TrimLeft(p[at:n], "\r")
+		l.decided, l.mac = true, len(rest) > 0 && rest[0] != '\n'
+	}
+	if l.mac {
+		copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	}
+	return n, err
 }
 
 // A meter counts the bytes read through it.

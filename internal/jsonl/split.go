@@ -16,8 +16,8 @@ type splitter func() (data []byte, line int, err error)
 
 var errLongRecord = fmt.Errorf("a record is %w", &text.LimitError{Limit: MaxRecord})
 
-// newSplitter chooses by how the text opens: "[" is an array, and "{" alone on
-// its line an indented object. Anything else is read by lines.
+// newSplitter chooses by how the text opens: with an array, with an object
+// of several lines, or with anything else, which is read by lines.
 func newSplitter(r *bufio.Reader) splitter {
 	head, err := r.Peek(4096)
 	var content io.Reader = r
@@ -25,11 +25,20 @@ func newSplitter(r *bufio.Reader) splitter {
 		// Peek has consumed the error, which must still follow the text before it.
 		content = io.MultiReader(bytes.NewReader(head), failing{err})
 	}
-	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	if first = bytes.TrimSpace(first); string(first) == "{" || bytes.HasPrefix(first, []byte("[")) {
-		return splitValues(content, first[0] == '[')
+	if head = bytes.TrimSpace(head); bytes.HasPrefix(head, []byte("[")) || opensLongObject(head) {
+		return splitValues(content, head[0] == '[')
 	}
 	return splitLines(bufio.NewReaderSize(content, 64<<10))
+}
+
+// opensLongObject tells an object that runs over several lines from a line that was cut short.
+func opensLongObject(head []byte) bool {
+	first, _, several := bytes.Cut(head, []byte("\n"))
+	if !several || head[0] != '{' || json.Valid(first) {
+		return false
+	}
+	err := json.NewDecoder(bytes.NewReader(head)).Decode(new(json.RawMessage))
+	return string(bytes.TrimSpace(first)) == "{" || !errors.As(err, new(*json.SyntaxError))
 }
 
 type failing struct{ err error }
