@@ -2,7 +2,6 @@ package serve
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +21,7 @@ const maxValues = 1_000_000
 // bodyTimeout allows the largest body over a link of 1 MiB a second.
 const bodyTimeout = 150 * time.Second
 
-// bufferBody replaces a request's body by its bytes in memory, which it charges to share.
+// bufferBody replaces a request's body by its text in memory, as UTF-8, and charges it to share.
 func bufferBody(w http.ResponseWriter, r *http.Request, limit int64, share *share) huma.StatusError {
 	tooLarge := func() huma.StatusError {
 		return huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than the limit of %d MiB; split it", limit>>20))
@@ -38,7 +37,7 @@ func bufferBody(w http.ResponseWriter, r *http.Request, limit int64, share *shar
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout)) // Only test recorders have no deadline.
 	body := bytes.NewBuffer(make([]byte, 0, share.held+bytes.MinRead))
-	switch _, err := body.ReadFrom(io.TeeReader(http.MaxBytesReader(w, r.Body, limit), share)); {
+	switch _, err := body.ReadFrom(text.NewReader(io.TeeReader(http.MaxBytesReader(w, r.Body, limit), share))); {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return tooLarge()
 	case errors.Is(err, errBusy):
@@ -46,7 +45,9 @@ func bufferBody(w http.ResponseWriter, r *http.Request, limit int64, share *shar
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return huma.NewError(http.StatusRequestTimeout, fmt.Sprintf("the body did not arrive within %s", bodyTimeout))
 	case err != nil:
-		return huma.Error400BadRequest("the body was cut short")
+		return huma.Error400BadRequest("cannot read the body: " + err.Error())
+	case body.Len() > maxValues && countValues(body.Bytes()) > maxValues:
+		return huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body has more than the limit of %d JSON values; split it", maxValues))
 	}
 	_ = connection.SetReadDeadline(time.Time{}) // It would otherwise cancel a long request.
 	r.Body = io.NopCloser(body)
@@ -55,23 +56,6 @@ func bufferBody(w http.ResponseWriter, r *http.Request, limit int64, share *shar
 		r.Header.Set("Content-Type", "application/json")
 	}
 	return nil
-}
-
-// jsonFormat reads JSON in the encodings that qtr reads files in.
-func jsonFormat() huma.Format {
-	return huma.Format{
-		Marshal: huma.DefaultJSONFormat.Marshal,
-		Unmarshal: func(data []byte, value any) error {
-			data, err := io.ReadAll(text.NewReader(bytes.NewReader(data)))
-			if err != nil {
-				return err
-			}
-			if len(data) > maxValues && countValues(data) > maxValues {
-				return fmt.Errorf("more than the limit of %d JSON values; split the request", maxValues)
-			}
-			return json.Unmarshal(data, value)
-		},
-	}
 }
 
 // countValues returns at least the number of values in JSON text, without decoding it.

@@ -41,7 +41,6 @@ func (s *Server) apiConfig() huma.Config {
 	config.DocsPath, config.SchemasPath = "", "" // The documentation page would load from a CDN.
 	config.CreateHooks = nil                     // They would add "$schema" to the command line's fields.
 	config.Transformers = []huma.Transformer{trimProblem}
-	config.Formats = map[string]huma.Format{"application/json": jsonFormat(), "json": jsonFormat()}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	if s.config.Token != "" {
 		config.Security = []map[string][]string{{"token": {}}}

@@ -51,7 +51,7 @@ func TestRefusals(t *testing.T) {
 	s.call("POST /v1/rank", object{"bug": uploadBug, "candidates": nil}).want(422, "candidates")
 	s.call("POST /v1/rank", object{"bug": uploadBug, "candidates": make([]int, 5000)}).want(422, "candidates[0]")
 	s.call("POST /v1/rank", object{"bug": uploadBug, "candidates": make([]struct{}, api.MaxBugCandidates+1)}).want(413, "limit of 10000")
-	s.call("POST /v1/rank", "["+strings.Repeat("{},", maxValues)+"{}]").want(400, "limit of 1000000 JSON values")
+	s.call("POST /v1/rank", "["+strings.Repeat("{},", maxValues)+"{}]").want(413, "limit of 1000000 JSON values")
 	s.call("GET /v1/score", nil).want(405, "use POST")
 	s.call("GET /docs", nil).want(404, "openapi.json")
 	s.call("GET /page/page.go", nil).want(404)

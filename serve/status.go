@@ -58,7 +58,7 @@ func (s *Server) addStatusRoutes(routes huma.API) {
 		return &jsonBody[Info]{Info{
 			Version: s.config.Version, Model: service.Scorer.Name(),
 			BugSources: service.Bugs.Sources(),
-			Limits: Limits{maxBody, api.MaxBugCandidates, maxJobBody, api.MaxBatchCandidates},
+			Limits:     Limits{maxBody, api.MaxBugCandidates, maxJobBody, api.MaxBatchCandidates},
 		}}, nil
 	})
 }

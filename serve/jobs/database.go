@@ -121,7 +121,7 @@ func openSQLite(location string) (*database, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	options := url.Values{"_txlock": {"immediate"}, "_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "journal_mode(WAL)"}}
+	options := url.Values{"_txlock": {"immediate"}, "_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "journal_mode(WAL)", "journal_size_limit(8388608)"}}
 	pool, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?"+options.Encode())
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())

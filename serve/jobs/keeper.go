@@ -16,10 +16,22 @@ type keeper struct {
 	*Queue
 	id    string
 	lease time.Duration
+	// inHand holds the starts that this process is working on.
+	inHand sync.Map
+	// loose are its starts that were running, but not in hand, at the last look.
+	loose map[start]bool
 }
 
+// A start is one attempt at one of River's jobs.
+type start struct {
+	job     int64
+	attempt int
+}
+
+func startOf(job *rivertype.JobRow) start { return start{job.ID, job.Attempt} }
+
 // join takes out a lease and keeps house until leave is called.
-func (k keeper) join(ctx context.Context) (leave func(), err error) {
+func (k *keeper) join(ctx context.Context) (leave func(), err error) {
 	if !k.db.isPostgres() {
 		// The file is ours alone, so its earlier workers are dead.
 		if _, err := k.db.ExecContext(ctx, "DELETE FROM qtr_worker"); err != nil {
@@ -41,7 +53,7 @@ func (k keeper) join(ctx context.Context) (leave func(), err error) {
 	return func() { stop(); group.Wait() }, nil
 }
 
-func (k keeper) keepHouse(ctx context.Context) error {
+func (k *keeper) keepHouse(ctx context.Context) error {
 	_, err := k.db.ExecContext(ctx, "INSERT INTO qtr_worker VALUES ($1, "+k.db.now+" + $2) ON CONFLICT (id) DO UPDATE SET expires = excluded.expires",
 		k.id, k.lease.Seconds())
 	if err != nil {
@@ -52,17 +64,25 @@ func (k keeper) keepHouse(ctx context.Context) error {
 	return errors.Join(workersErr, jobsErr, k.rescue(ctx))
 }
 
-// rescue puts back the tasks of workers that have no lease. Should such a worker
-// be alive after all, the task is judged twice and stored once.
-func (k keeper) rescue(ctx context.Context) error {
+// rescue puts back the tasks of workers that have no lease, and those of this one whose end
+// River could not record. Should one be at work after all, it is judged twice and stored once.
+func (k *keeper) rescue(ctx context.Context) error {
 	running, err := k.inserter.JobList(ctx, river.NewJobListParams().Queues(queueName).States(rivertype.JobStateRunning).First(10_000))
 	if err != nil {
 		return err
 	}
+	wasLoose := k.loose
+	k.loose = map[start]bool{}
 	for _, job := range running.Jobs {
+		owner := job.AttemptedBy[len(job.AttemptedBy)-1]
+		if _, working := k.inHand.Load(startOf(job)); owner == k.id && !working {
+			if k.loose[startOf(job)] = true; wasLoose[startOf(job)] {
+				owner = ""
+			}
+		}
 		// River's own JobRetry leaves running jobs alone.
 		result, err := k.db.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE id = $1 AND state = 'running' AND attempt = $2
-			AND NOT EXISTS (SELECT 1 FROM qtr_worker WHERE id = $3)`, job.ID, job.Attempt, job.AttemptedBy[len(job.AttemptedBy)-1])
+			AND NOT EXISTS (SELECT 1 FROM qtr_worker WHERE id = $3)`, job.ID, job.Attempt, owner)
 		if err != nil {
 			return err
 		}

@@ -282,6 +282,25 @@ func TestPostgres(t *testing.T) {
 	}
 }
 
+// When the database is away for long, River gives up recording that a task failed, and it stays "running".
+func TestATaskDroppedByALivingWorkerComesBack(t *testing.T) {
+	queue := open(t, Options{Database: filepath.Join(t.TempDir(), "jobs.db")})
+	job := submit(t, queue, 3)
+	var calls atomic.Int32
+	released := make(chan struct{})
+	work(t, queue, func(context.Context, *report.Report) error {
+		calls.Add(1)
+		<-released
+		return nil
+	})
+	servetest.Eventually(t, "the worker to be full", func() bool { return calls.Load() == 2 })
+	_, err := queue.db.ExecContext(t.Context(), `UPDATE river_job SET state = 'running', attempt = 1, attempted_at = datetime(),
+		attempted_by = (SELECT jsonb_array(id) FROM qtr_worker) WHERE state = 'available'`)
+	close(released)
+	must(t, err)
+	wantEachOnce(t, results(t, queue, job.ID, 0), 9)
+}
+
 func TestServersDoNotShareAFile(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("QTR_CACHE", dir)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -22,6 +23,8 @@ const DefaultLease = 15 * time.Second
 const (
 	// maxStarts is how often a task may be started; one that kills its worker must not do so for ever.
 	maxStarts = 10
+	// storeTimeout lets a worker stop while the database hangs. A large submission holds SQLite for seconds.
+	storeTimeout = time.Minute
 	// queueName keeps qtr's tasks from other users of River in the same database.
 	queueName = "qtr"
 )
@@ -53,15 +56,16 @@ func (taskRef) InsertOpts() river.InsertOpts {
 
 type worker struct {
 	river.WorkerDefaults[taskRef]
-	queue *Queue
-	rank  func(context.Context, *api.RankRequest) (*api.Ranking, error)
+	queue  *Queue
+	rank   func(context.Context, *api.RankRequest) (*api.Ranking, error)
+	inHand *sync.Map
 }
 
 // Work works on tasks, and clears away expired jobs, until ctx ends.
 func (q *Queue) Work(ctx context.Context, options WorkOptions) error {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, &worker{queue: q, rank: options.Rank})
-	keeper := keeper{q, "qtr-" + rand.Text(), cmp.Or(options.Lease, DefaultLease)}
+	keeper := &keeper{Queue: q, id: "qtr-" + rand.Text(), lease: cmp.Or(options.Lease, DefaultLease)}
+	river.AddWorker(workers, &worker{queue: q, rank: options.Rank, inHand: &keeper.inHand})
 	client, err := river.NewClient(q.db.driver, &river.Config{
 		ID:      keeper.id,
 		Workers: workers,
@@ -95,6 +99,8 @@ func (q *Queue) Work(ctx context.Context, options WorkOptions) error {
 func (*worker) NextRetry(*river.Job[taskRef]) time.Time { return time.Now().Add(time.Second) }
 
 func (w *worker) Work(ctx context.Context, job *river.Job[taskRef]) error {
+	w.inHand.Store(startOf(job.JobRow), true)
+	defer w.inHand.Delete(startOf(job.JobRow))
 	// River records an error for each start but those cut short by the death of their process.
 	deaths := job.Attempt - 1 - len(job.Errors)
 	if err := w.work(ctx, job.Args, deaths); !errors.Is(err, errTaskGone) {
@@ -127,7 +133,9 @@ func (w *worker) work(ctx context.Context, ref taskRef, deaths int) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	return w.queue.store(context.WithoutCancel(ctx), ref, rows)
+	storing, stop := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+	defer stop()
+	return w.queue.store(storing, ref, rows)
 }
 
 // rows gives each candidate a row, whatever happens to the model.
