@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"qtr/data/report"
 	"qtr/eval/document"
 	"qtr/internal/jsonl"
+	"qtr/internal/progress"
 	"qtr/internal/stats"
 )
 
@@ -17,16 +19,19 @@ type other struct {
 	*column
 	// graded says that it has scores beyond yes and no.
 	graded bool
-	// strangers counts its ids that are not rows of the protocol.
-	strangers int
+	// warnings say what of its file was left out.
+	warnings []string
 }
 
-func (s *study) readOthers(paths []string) ([]other, error) {
+func (s *study) readOthers(ctx context.Context, paths []string) ([]other, error) {
 	var others []other
 	for _, path := range paths {
 		o, err := s.readOther(path)
 		if err != nil {
 			return nil, err
+		}
+		for _, warning := range o.warnings {
+			progress.Printf(ctx, "%s", warning)
 		}
 		others = append(others, o)
 	}
@@ -44,6 +49,7 @@ func (s *study) readOther(path string) (other, error) {
 		return o, err
 	}
 	scores, verdicts, seen := map[int]float64{}, map[int]bool{}, map[report.Name]jsonl.Place{}
+	var strangers []report.Name
 	for _, line := range lines {
 		if line.ID == "" {
 			return o, line.place.Errorf(`"id" is missing; a line is {"id", "score"} or {"id", "verdict"}`)
@@ -55,7 +61,7 @@ func (s *study) readOther(path string) (other, error) {
 		row, known := rowOf[string(line.ID)]
 		switch {
 		case !known:
-			o.strangers++
+			strangers = append(strangers, line.ID)
 			continue
 		case line.Verdict != nil:
 			verdicts[row] = bool(*line.Verdict)
@@ -74,7 +80,14 @@ func (s *study) readOther(path string) (other, error) {
 		return o, fmt.Errorf(`%s gives a "score" or "verdict" to no row of the protocol %s; --predictions lists their ids`, path, s.Protocol)
 	}
 	o.column = s.verdictColumn(filepath.Base(path), verdicts)
-	if o.graded = o.graded && len(scores) == len(verdicts); o.graded {
+	if len(strangers) > 0 {
+		o.warnings = append(o.warnings, fmt.Sprintf("%q: %d ids, such as %.60q, are not rows of this protocol and are left out.", o.name, len(strangers), strangers[0]))
+	}
+	if missing := len(verdicts) - len(scores); o.graded && missing > 0 {
+		o.graded = false
+		o.warnings = append(o.warnings, fmt.Sprintf("%q: %d rows have no score, so only verdicts are compared.", o.name, missing))
+	}
+	if o.graded {
 		for row, score := range scores {
 			o.scores[0][row] = score // which all seeds share
 		}
@@ -87,9 +100,7 @@ func (s *study) against(others []other, ours []*column) document.Section {
 	section := document.Section{Title: "Other methods", Notes: []string{verdictNote, "Where a file has a score and no verdict, 0.5 or more is a yes."}}
 	for n, o := range others {
 		name := fmt.Sprint("against-", n+1)
-		if o.strangers > 0 {
-			section.Notes = append(section.Notes, fmt.Sprintf("%s: %d ids are not rows of this protocol, and are left out.", o.name, o.strangers))
-		}
+		section.Notes = append(section.Notes, o.warnings...)
 		addTables(&section, s.duel(name, o.name, o.column, ours, s.where(nil)))
 		if o.graded {
 			addTables(&section, s.scoreTables(name, o.name, append(slices.Clone(ours), o.column))...)

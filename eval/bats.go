@@ -24,9 +24,9 @@ func batsAt(cutoff float64) method {
 		}
 		model := s.history.WithCutoff(cutoff)
 		return func(ctx context.Context, t task) ([]judgement, error) {
-			j, _, err := rank(ctx, model, t)
-			j.Threshold = bats.DefaultThreshold
-			return []judgement{j}, err
+			judgements, err := judgeBatches(ctx, t, model.Rank)
+			judgements[0].Threshold = bats.DefaultThreshold
+			return judgements, err
 		}, nil
 	}
 }

@@ -39,6 +39,8 @@ type judgement struct {
 	Keep []bool
 	// Threshold aims at balanced accuracy, and owes nothing to the test rows.
 	Threshold float64
+	// Balanced, if set, holds verdicts in place of Threshold's, for a model that has several thresholds.
+	Balanced []bool
 	// Inner, if set, follows the training rows, each scored by a model that did not train on its group.
 	Inner []float64
 }
@@ -159,12 +161,14 @@ func (s *study) assemble(name string, tasks []task, results [][]judgement) []*co
 
 // foldKey covers all that a fold's result depends on. A model file may change, so its folds have no key.
 func (s *study) foldKey(name string, t task) (key string, ok bool) {
-	cutoff := 0.0
+	var setting any
 	if name == batsName {
-		cutoff = s.Cutoff
+		setting = s.Cutoff
+	} else if name == defaultName && !s.onPairs() {
+		setting = len(s.Against) > 0 // which decides the rows that have Balanced
 	}
 	_, builtIn := s.methods()[name]
-	return cache.Key(s.Build, s.digest, s.Protocol, name, fmt.Sprint(cutoff, s.Folds, t.seed, t.held)), builtIn && s.Build != ""
+	return cache.Key(s.Build, s.digest, s.Protocol, name, fmt.Sprintln(setting, s.Folds, t.seed, t.held)), builtIn && s.Build != ""
 }
 
 func (s *study) recall(name string, t task) []judgement {

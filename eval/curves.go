@@ -37,7 +37,7 @@ func (v *view) curves(suffix, title string, columns []*column) []document.Figure
 		precision.Curves = append(precision.Curves, document.Curve{Name: c.name, Points: precise})
 		calibration.Curves = append(calibration.Curves, document.Curve{Name: c.name, Points: bins, Marked: true})
 	}
-	rate, diagonal := float64(countTrue(v.labels))/float64(len(v.labels)), plotter.XYs{{}, {X: 1, Y: 1}}
+	rate, diagonal := baseRate(v.labels), plotter.XYs{{}, {X: 1, Y: 1}}
 	roc.Curves = append(roc.Curves, document.Curve{Name: "random", Points: diagonal, Reference: true})
 	precision.Curves = append(precision.Curves, document.Curve{Name: "random", Points: plotter.XYs{{Y: rate}, {X: 1, Y: rate}}, Reference: true})
 	calibration.Curves = append(calibration.Curves, document.Curve{Name: "perfect", Points: diagonal, Reference: true})

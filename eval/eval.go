@@ -99,7 +99,7 @@ func Run(ctx context.Context, c *corpus.Corpus, options Options) (*Result, error
 	}
 	defer s.close()
 	// A bad file should be named before the long work, not after it.
-	others, err := s.readOthers(options.Against)
+	others, err := s.readOthers(ctx, options.Against)
 	if err != nil {
 		return nil, err
 	}

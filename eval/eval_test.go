@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 	"qtr/eval/document"
 	"qtr/eval/evaltest"
 	"qtr/internal/progress"
+	"qtr/internal/stats"
+	"qtr/qa"
 )
 
 func small(protocol string, models ...string) Options {
@@ -72,7 +75,7 @@ func TestErasAreReportedApart(t *testing.T) {
 func TestNothingIsFittedOnTheTestFold(t *testing.T) {
 	for protocol, models := range map[string][]string{
 		Paper: {defaultName, quatrainName, wordsName, pairForest},
-		Tools: {defaultName, batsName, tianLinear, tianForest},
+		Tools: {defaultName, quatrainName, batsName, tianLinear, tianForest},
 	} {
 		firstFold := func(c *corpus.Corpus) (*study, []judgement) {
 			s, err := newStudy(c, small(protocol, models...))
@@ -210,4 +213,35 @@ func TestUnusableCorporaAreExplained(t *testing.T) {
 			t.Errorf("error = %v, want %q", err, want)
 		}
 	}
+}
+
+func TestAModelFileScoresAsItDoesForUsers(t *testing.T) {
+	c, path := evaltest.Corpus(), filepath.Join(t.TempDir(), "model.onnx")
+	model, err := qa.Train(t.Context(), c, qa.TrainOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer model.Close()
+	if err := model.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	options := small(Tools, path)
+	options.Against = []string{writeFile(t, "mine.jsonl", verdictLines)}
+	result := run(t, c, options)
+	balanced, err := model.With(qa.Settings{Balanced: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The fixture's study of detectors has the same rows as the protocol.
+	var verdicts, labels []bool
+	for i, row := range c.ToolRows() {
+		parsed, _ := parse(row)
+		want, err := balanced.Score(t.Context(), c.Bug(row.Bug).Visible(), qa.Candidate{Patch: parsed})
+		if got := result.Predictions[i]; err != nil || got.ID != row.ID || *got.ScoreAlone != want.Score {
+			t.Fatalf("%s: eval gave %v, and Score %+v, %v", row.ID, *got.ScoreAlone, want, err)
+		}
+		verdicts, labels = append(verdicts, want.Verdict == qa.Keep), append(labels, row.Correct())
+	}
+	expect(t, result, "published-1", path+" alone", "balanced accuracy", stats.Count(verdicts, labels, nil).BalancedAccuracy())
+	expect(t, result, "against-1", path+" alone", "+Recall", baseRate([]bool{verdicts[0], verdicts[3]}))
 }

@@ -25,8 +25,8 @@ func ModelNames() []string {
 
 func (s *study) methods() map[string]method {
 	methods := map[string]method{
-		defaultName:  (*study).trainedModel,
-		quatrainName: (*study).quatrain,
+		defaultName:  (*study).trainedDefault,
+		quatrainName: (*study).trainedQuatrain,
 		batsName:     batsAt(s.Cutoff),
 		tianLinear:   tian(logisticRegression),
 		tianForest:   tian(randomForest),
@@ -37,7 +37,7 @@ func (s *study) methods() map[string]method {
 		methods[cutoffName(cutoff)] = batsAt(cutoff)
 	}
 	if s.onPairs() {
-		methods[defaultName] = (*study).networkWithWords
+		methods[defaultName], methods[quatrainName] = (*study).networkWithWords, (*study).networkOnPairs
 	}
 	return methods
 }

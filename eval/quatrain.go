@@ -64,8 +64,8 @@ func (s *study) shown(bug *corpus.Bug) *report.Report {
 	return visible
 }
 
-// quatrain is the paper's method: a QA network trained on the labels of each fold.
-func (s *study) quatrain(ctx context.Context) (foldFunc, error) {
+// networkOnPairs is the paper's method: a QA network trained on the labels of each fold.
+func (s *study) networkOnPairs(ctx context.Context) (foldFunc, error) {
 	embedded, err := s.embedTexts(ctx)
 	if err != nil {
 		return nil, err

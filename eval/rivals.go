@@ -95,7 +95,7 @@ func judgeBy(ctx context.Context, t task, features [][]float32, learn learner) (
 			j.Scores[n], scores = scores[0], scores[1:]
 		}
 	}
-	j.Threshold = float64(countTrue(labels)) / float64(len(labels))
+	j.Threshold = baseRate(labels)
 	return []judgement{j}, nil
 }
 

@@ -3,38 +3,70 @@ package eval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"qtr/data/corpus"
+	"qtr/data/report"
 	"qtr/internal/parallel"
 	"qtr/qa"
 	"qtr/qa/bats"
 )
 
-// trainedModel is the default model for rows with a diff, trained and scored by the code that users run.
-func (s *study) trainedModel(context.Context) (foldFunc, error) {
+// networkSeed is that of the default model's QA network, which learns from other bugs and so serves every fold and seed.
+const networkSeed = 1
+
+// trainedDefault, like trainedQuatrain, goes through the same calls as `qtr train`, `rank` and `score`.
+func (s *study) trainedDefault(ctx context.Context) (foldFunc, error) {
+	trainer, err := qa.NewTrainer(ctx, s.corpus, qa.TrainOptions{Seed: networkSeed})
+	if err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, trainer.Close)
 	return func(ctx context.Context, t task) ([]judgement, error) {
-		held := gather(t.rows, t.test, groupOf)
-		c := *s.corpus
-		c.Bugs, c.SWEBugs = slices.Clone(c.Bugs), slices.Clone(c.SWEBugs)
-		for _, bugs := range [][]*corpus.Bug{c.Bugs, c.SWEBugs} {
-			for i, bug := range bugs {
-				if slices.Contains(held, bug.Group) {
-					bugs[i] = new(*bug)
-					bugs[i].Reserved = true
-				}
-			}
-		}
-		c.Index()
-		model, err := qa.Train(ctx, &c, qa.TrainOptions{Seed: t.seed, Method: qa.Quatrain})
+		model, err := trainer.Fit(ctx, t.seed, t.holdsOut())
 		if err != nil {
 			return nil, err
 		}
 		defer model.Close()
-		return judgeWith(ctx, model, t)
+		return s.judgeWith(ctx, model, t)
 	}, nil
+}
+
+func (s *study) trainedQuatrain(context.Context) (foldFunc, error) {
+	return func(ctx context.Context, t task) ([]judgement, error) {
+		model, err := qa.Train(ctx, reserving(s.corpus, t.holdsOut()), qa.TrainOptions{Method: qa.Quatrain, Seed: t.seed})
+		if err != nil {
+			return nil, err
+		}
+		defer model.Close()
+		return s.judgeWith(ctx, model, t)
+	}, nil
+}
+
+// holdsOut tells the bug groups that a task tests.
+func (t task) holdsOut() func(group string) bool {
+	held := map[string]bool{}
+	for _, group := range gather(t.rows, t.test, groupOf) {
+		held[group] = true
+	}
+	return func(group string) bool { return held[group] }
+}
+
+// reserving returns a corpus in which some bug groups are reserved, so that training leaves them out.
+func reserving(original *corpus.Corpus, chosen func(group string) bool) *corpus.Corpus {
+	c := *original
+	c.Bugs, c.SWEBugs = slices.Clone(c.Bugs), slices.Clone(c.SWEBugs)
+	for _, bugs := range [][]*corpus.Bug{c.Bugs, c.SWEBugs} {
+		for i, bug := range bugs {
+			bugs[i] = new(*bug)
+			bugs[i].Reserved = bug.Reserved || chosen(bug.Group)
+		}
+	}
+	c.Index()
+	return &c
 }
 
 // modelFile is a model that is already trained.
@@ -45,25 +77,63 @@ func modelFile(path string) method {
 			return nil, err
 		}
 		s.closers = append(s.closers, model.Close)
-		return func(ctx context.Context, t task) ([]judgement, error) { return judgeWith(ctx, model, t) }, nil
+		return func(ctx context.Context, t task) ([]judgement, error) { return s.judgeWith(ctx, model, t) }, nil
 	}
 }
 
-func judgeWith(ctx context.Context, model *qa.Model, t task) ([]judgement, error) {
-	among, alone, err := rank(ctx, model, t)
-	among.Threshold = float64(countTrue(gather(t.rows, t.train, labelOf))) / float64(len(t.train))
-	alone.Threshold = among.Threshold
-	return []judgement{among, alone}, err
+func (s *study) judgeWith(ctx context.Context, model *qa.Model, t task) ([]judgement, error) {
+	if model.Card().Method == qa.Quatrain {
+		// It ranks as it scores, and has no threshold for balanced accuracy.
+		judgements, err := judgeBatches(ctx, t, model.Rank)
+		judgements[0].Threshold = baseRate(gather(t.rows, t.train, labelOf))
+		return judgements, err
+	}
+	judgements, err := judgeBatches(ctx, t, model.Rank, apart(model))
+	if err != nil {
+		return nil, err
+	}
+	balanced, err := model.With(qa.Settings{Balanced: true})
+	if err != nil {
+		return nil, err
+	}
+	// Only rows that a rival may have judged need the other threshold. They are the last.
+	contested := t
+	if len(s.Against) == 0 {
+		contested.test = slices.DeleteFunc(slices.Clone(t.test), func(i int) bool { return t.rows[i].role == counted })
+	}
+	verdicts, err := judgeBatches(ctx, contested, balanced.Rank, apart(balanced))
+	for n, j := range verdicts {
+		judgements[n].Balanced = append(make([]bool, len(t.test)-len(j.Keep)), j.Keep...)
+	}
+	return judgements, err
 }
 
-// rank gives a scorer the test rows of each bug together, as `qtr rank` would.
-// It returns the judgement among those rows, and that of each alone.
-func rank(ctx context.Context, scorer qa.Scorer, t task) (among, alone judgement, err error) {
-	for _, j := range []*judgement{&among, &alone} {
-		j.Scores, j.Keep = slices.Repeat([]float64{math.NaN()}, len(t.test)), make([]bool, len(t.test))
+// A batchJudge gives results to the candidates of one bug, in any order.
+type batchJudge func(context.Context, *report.Report, []qa.Candidate) ([]qa.Ranked, error)
+
+// apart scores each candidate alone.
+func apart(scorer qa.Scorer) batchJudge {
+	return func(ctx context.Context, bug *report.Report, candidates []qa.Candidate) ([]qa.Ranked, error) {
+		var results []qa.Ranked
+		for _, candidate := range candidates {
+			result, err := scorer.Score(ctx, bug, candidate)
+			if err != nil {
+				return nil, err
+			}
+			results = append(results, qa.Ranked{ID: candidate.ID, Result: *result})
+		}
+		return results, nil
+	}
+}
+
+// judgeBatches gives each judge the test rows, one bug at a time.
+func judgeBatches(ctx context.Context, t task, judges ...batchJudge) ([]judgement, error) {
+	judgements := make([]judgement, len(judges))
+	for n := range judgements {
+		judgements[n] = judgement{Scores: slices.Repeat([]float64{math.NaN()}, len(t.test)), Keep: make([]bool, len(t.test))}
 	}
 	batches := batchesOf(t)
-	err = parallel.For(ctx, len(batches), func(b int) error {
+	return judgements, parallel.For(ctx, len(batches), func(b int) error {
 		var candidates []qa.Candidate
 		for _, at := range batches[b] {
 			parsed, err := parse(t.rows[t.test[at]].patch)
@@ -73,22 +143,18 @@ func rank(ctx context.Context, scorer qa.Scorer, t task) (among, alone judgement
 			candidates = append(candidates, qa.Candidate{ID: strconv.Itoa(at), Patch: parsed})
 		}
 		bug := t.rows[t.test[batches[b][0]]].bug
-		// The scores alone come with the ranking, so one call is enough to learn their threshold.
-		first, err := scorer.Score(ctx, bug.Visible(), candidates[0])
-		if errors.Is(err, bats.ErrAbstains) {
-			return nil
-		} else if err != nil {
-			return bug.Place.Errorf("%w", err)
+		for n, judge := range judges {
+			results, err := judge(ctx, bug.Visible(), candidates)
+			if err != nil && !errors.Is(err, bats.ErrAbstains) {
+				return fmt.Errorf("bug %s: %w", bug.ID, err)
+			}
+			for _, r := range results {
+				at, _ := strconv.Atoi(r.ID)
+				judgements[n].Scores[at], judgements[n].Keep[at] = r.Score, r.Verdict == qa.Keep
+			}
 		}
-		ranked, err := scorer.Rank(ctx, bug.Visible(), candidates)
-		for _, r := range ranked {
-			at, _ := strconv.Atoi(r.ID)
-			among.Scores[at], among.Keep[at] = r.Score, r.Verdict == qa.Keep
-			alone.Scores[at], alone.Keep[at] = r.ScoreAlone, r.ScoreAlone >= first.Threshold
-		}
-		return err
+		return nil
 	})
-	return among, alone, err
 }
 
 // batchesOf groups the places in t.test that have a diff by bug. Each study of detectors has batches of its own.

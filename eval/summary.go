@@ -152,7 +152,7 @@ func (s *study) thresholds(columns []*column) document.Section {
 func (s *study) perFold(columns []*column) document.Section {
 	judged, first := s.judgedByAll(columns), columns[0]
 	shown := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.coin })
-	metrics := append(rankingMetrics()[1:], namedMetric{label: "F1 at 0.5", metric: atThreshold(0.5, stats.Confusion.F1)})
+	metrics := slices.Concat(rankingMetrics()[1:], []namedMetric{{label: "F1 at 0.5", metric: atThreshold(0.5, stats.Confusion.F1)}})
 	newTable := func(name, title string) *document.Table {
 		table := document.NewTable(name, title, "part", "patches", "correct")
 		for _, c := range shown {

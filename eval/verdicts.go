@@ -57,7 +57,9 @@ func (s *study) decided(c *column, rows []int) *column {
 				j.Threshold = stats.BestThreshold(scores, labels, stats.Confusion.BalancedAccuracy)
 			}
 			for at, row := range test {
-				keep[row] = j.Scores[at] >= j.Threshold
+				if keep[row] = j.Scores[at] >= j.Threshold; j.Balanced != nil {
+					keep[row] = j.Balanced[at]
+				}
 			}
 		}
 	}

@@ -45,6 +45,8 @@ func countTrue(values []bool) (n int) {
 	return n
 }
 
+func baseRate(labels []bool) float64 { return float64(countTrue(labels)) / float64(len(labels)) }
+
 // A metric measures one seed of a column. It returns nil if it does not apply to the column.
 type metric func(v *view, c *column, seedAt int) stats.Statistic
 

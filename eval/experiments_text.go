@@ -14,8 +14,6 @@ import (
 	"qtr/qa/codevec"
 )
 
-// This file holds the paper's experiments on the quality of the two texts.
-
 const mannWhitneyNote = "As in the paper, the Mann–Whitney test takes patches as independent, which those of one bug are not; its p is too small."
 
 func newContrastTable(name, title, first, second string) *document.Table {
