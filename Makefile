@@ -40,5 +40,9 @@ models: build
 	bin/qtr train --corpus $(DATA)/corpus --model quatrain --out qa/models/quatrain.onnx
 	$(MAKE) build
 
+# PYTHON has bench/baseline/requirements.txt installed. See docs/speed.md for BENCHFLAGS.
+bench: build
+	go run ./bench -corpus $(DATA)/corpus -python '$(PYTHON)' $(BENCHFLAGS)
+
 clean:
 	rm -rf bin dist

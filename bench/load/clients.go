@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"qtr/bench/daemon"
 )
 
 const memorySamples = 12
@@ -35,7 +37,7 @@ type span struct {
 }
 
 // apply sends the requests round and round. At the end of duration it waits for those in flight.
-func apply(ctx context.Context, s *server, path string, requests []request, clients int, duration time.Duration) *tally {
+func apply(ctx context.Context, s *daemon.Server, path string, requests []request, clients int, duration time.Duration) *tally {
 	t := new(tally)
 	t.sample(s)
 	start := time.Now()
@@ -67,10 +69,10 @@ func apply(ctx context.Context, s *server, path string, requests []request, clie
 }
 
 // send posts a body until the server has room for it, and tells whether it was answered.
-func (t *tally) send(ctx context.Context, s *server, path string, body []byte) bool {
+func (t *tally) send(ctx context.Context, s *daemon.Server, path string, body []byte) bool {
 	for ctx.Err() == nil {
 		start := time.Now()
-		response, err := s.client.Post(s.url+path, "application/json", bytes.NewReader(body))
+		response, err := s.Client.Post(s.URL+path, "application/json", bytes.NewReader(body))
 		if err != nil {
 			t.fail(err)
 			return false
@@ -104,8 +106,8 @@ func (t *tally) fail(err error) {
 	t.firstError = cmp.Or(t.firstError, err)
 }
 
-func (t *tally) sample(s *server) {
-	mb, err := s.residentMB()
+func (t *tally) sample(s *daemon.Server) {
+	mb, err := s.ResidentMB()
 	if err != nil {
 		t.fail(err)
 	}

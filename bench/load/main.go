@@ -17,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"qtr/bench/daemon"
 )
 
 type options struct {
@@ -70,15 +72,15 @@ func run(ctx context.Context, o options) error {
 		if err != nil {
 			return err
 		}
-		server, err := startServer(o.qtr)
+		server, err := daemon.Start(o.qtr)
 		if err != nil {
 			return err
 		}
 		tally := apply(ctx, server, "/v1/"+endpoint, requests, o.clients, o.duration)
-		stopErr := server.stop()
+		stopErr := server.Stop()
 		fmt.Printf("\nPOST /v1/%s, %d clients, %s\n", endpoint, o.clients, o.duration)
 		tally.print(baseline)
-		fmt.Printf("  server      %.1f CPU s\n", cpuSeconds(server.process.ProcessState))
+		fmt.Printf("  server      %.1f CPU s\n", cpuSeconds(server.Process.ProcessState))
 		if err := errors.Join(ctx.Err(), tally.firstError, stopErr); err != nil {
 			return err
 		}
