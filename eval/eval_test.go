@@ -83,15 +83,21 @@ func TestNothingIsFittedOnTheTestFold(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer s.close()
-			columns, err := s.columns(t.Context(), models...)
-			if err != nil {
-				t.Fatal(err)
-			}
 			var judgements []judgement
-			for _, c := range columns {
-				j := c.folds[0][0]
-				j.Scores = slices.DeleteFunc(j.Scores, math.IsNaN)
-				judgements = append(judgements, j)
+			train, test := s.splits[0].parts(0)
+			for _, name := range models {
+				runFold, err := s.methodOf(name)(s, t.Context())
+				if err != nil {
+					t.Fatal(err)
+				}
+				found, err := runFold(t.Context(), task{split: s.splits[0], train: train, test: test})
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, j := range found {
+					j.Scores = slices.DeleteFunc(j.Scores, math.IsNaN)
+					judgements = append(judgements, j)
+				}
 			}
 			return s, judgements
 		}
