@@ -32,8 +32,9 @@ func newGroupCommand(name, short string, children ...*cobra.Command) *cobra.Comm
 type building struct {
 	dir    string
 	format *choice
-	// keepsPartial saves what a slow source gave before it failed.
-	keepsPartial bool
+	// resumable marks a source that is asked bit by bit: what it gave before a failure
+	// is saved, and a later run may find nothing left to do.
+	resumable bool
 }
 
 // maxWarnings bounds the warnings of one import.
@@ -59,11 +60,11 @@ func (f *building) attach(command *cobra.Command, add func(ctx context.Context, 
 		}
 		defer b.Close()
 		failure := add(ctx, b, args)
-		added := b.Tally.Bugs+b.Tally.Reports+b.Tally.Patches+b.Tally.Pairs+b.Tally.Duplicates > 0
+		added := b.Used()
 		switch {
-		case failure != nil && !(f.keepsPartial && added):
+		case failure != nil && (!f.resumable || !added):
 			return failure
-		case !added && (b.Tally.Skipped > 0 || len(b.Corpus.Bugs)+len(b.Corpus.SWEBugs) == 0):
+		case !added && (!f.resumable || len(b.Corpus.Bugs)+len(b.Corpus.SWEBugs) == 0):
 			return errors.New("found nothing to add; the command's --help says what it reads")
 		}
 		if err := b.Save(context.WithoutCancel(ctx)); err != nil {

@@ -39,7 +39,7 @@ func newFetchReportsCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	trackers := addTrackerFlags(command)
-	return (&building{keepsPartial: true}).attach(command, func(ctx context.Context, b *curate.Builder, _ []string) error {
+	return (&building{resumable: true}).attach(command, func(ctx context.Context, b *curate.Builder, _ []string) error {
 		client, err := trackers.client()
 		if err != nil {
 			return err

@@ -29,7 +29,7 @@ Without --jira, --key or --github, the tracker follows from $JIRA_URL or the rem
 	command.Flags().StringVar(&search.GitHub, "github", "", "the `owner/repo` whose issues commits close")
 	command.Flags().IntVar(&search.Limit, "limit", 0, "stop after this `many` fixes, newest first")
 	trackers := addTrackerFlags(command)
-	return (&building{keepsPartial: true}).attach(command, func(ctx context.Context, b *curate.Builder, _ []string) error {
+	return (&building{resumable: true}).attach(command, func(ctx context.Context, b *curate.Builder, _ []string) error {
 		client, err := trackers.client()
 		if err != nil {
 			return err

@@ -40,6 +40,8 @@ type Builder struct {
 	dir  string
 	lock *flock.Flock
 	warn func(error)
+	// bugsGiven counts known bugs too.
+	bugsGiven int
 	// unkeyed holds each bug's stored rows until a new patch for that bug moves them to changes.
 	unkeyed  map[string][]*corpus.Patch
 	changes  map[changeOfBug][]*corpus.Patch
@@ -84,6 +86,11 @@ func Open(ctx context.Context, dir string, warn func(error)) (*Builder, error) {
 // Close lets other Builders in. It saves nothing.
 func (b *Builder) Close() error { return b.lock.Close() }
 
+// Used reports whether any input was usable, even if the corpus had all of it.
+func (b *Builder) Used() bool {
+	return b.Tally.Patches+b.Tally.Pairs+b.Tally.Duplicates > 0 || b.bugsGiven > 0
+}
+
 // Skip reports a piece of input that is left out.
 func (b *Builder) Skip(reason error) {
 	b.Tally.Skipped++
@@ -100,6 +107,7 @@ func (b *Builder) Save(ctx context.Context) error {
 
 // AddBug adds a bug, or fills in what the corpus lacks of it. It returns the corpus's row.
 func (b *Builder) AddBug(bug corpus.Bug) *corpus.Bug {
+	b.bugsGiven++
 	known := b.Corpus.Bug(bug.ID)
 	if known == nil {
 		known = &corpus.Bug{Report: report.Report{ID: bug.ID}, SWE: bug.SWE}

@@ -100,8 +100,11 @@ func fileUnder(root, below string) (filing, error) {
 	}
 	parent := filepath.Base(filepath.Dir(root))
 	found, err := filingOf(filepath.ToSlash("/" + filepath.Join(labelless(parent), filepath.Base(root), below)))
-	if err == nil && found.tool == "defects4j-developer" {
+	switch { // Two parts of the Cache set would give wrong rows.
+	case found.tool == "defects4j-developer":
 		err = errors.New("this set stores developers' fixes backwards; 'qtr data import defects4j' has them")
+	case strings.HasSuffix(found.tool, "-DifferentFilePatches") || strings.HasSuffix(found.tool, "-DifferentFragPatches"):
+		err = errors.New("it is filed as overfitting only for changing another place than the developer did")
 	}
 	return found, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"qtr/data/corpus"
 	"qtr/data/curate"
+	"qtr/data/patch"
 	"qtr/data/report"
 	"qtr/internal/jsonl"
 	"qtr/internal/sheet"
@@ -149,6 +150,8 @@ func (r *patchRow) patch(table string) (row corpus.Patch, err error) {
 			file = filepath.Join(filepath.Dir(table), file)
 		}
 		row.Diff, _, err = readPatch(file)
+	} else {
+		_, err = patch.Parse([]byte(row.Diff)) // Before the row's bug is added.
 	}
 	return row, err
 }

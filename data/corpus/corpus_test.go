@@ -1,0 +1,60 @@
+package corpus
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func ids(rows []*Patch) string {
+	var names []string
+	for _, row := range rows {
+		names = append(names, row.ID)
+	}
+	return strings.Join(names, " ")
+}
+
+func TestVersion1LoadsAndSurvivesASave(t *testing.T) {
+	dir := "testdata/v1"
+	for range 2 {
+		c, err := Load(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := ids(c.ToolRows()) + "|" + ids(c.SWERows()) + "|" + ids(c.DeveloperFixes()); got != "first bare|agent|fix" {
+			t.Errorf("got rows %s", got)
+		}
+		if len(c.Bug("Cart-1").Visible().FailingTests) != 1 || len(c.Bug("shop__shop-1").Visible().FailingTests) != 0 {
+			t.Error("only SWE-bench's failing tests are hidden")
+		}
+		if pair := c.Pairs[0]; *pair.BATS00 != 0 || pair.PatchSim != nil || c.PeerVerdicts[0].Verdicts["Detector"] != 1 || c.Bug("Cart-2").Group != "Cart-2" {
+			t.Errorf("got %+v, %+v", pair, c.PeerVerdicts[0])
+		}
+		if dir = t.TempDir(); c.Save(dir) != nil {
+			t.Fatal("cannot save")
+		}
+	}
+}
+
+func TestLoadNamesWhatIsWrong(t *testing.T) {
+	for _, test := range []struct{ file, content, want string }{
+		{"corpus.json", `{"format": 2}`, "upgrade qtr"},
+		{"patches.jsonl.gz", "", "remove one"},
+		{"swe-bugs.jsonl", "\n" + `{"id": "Cart-1"}`, `swe-bugs.jsonl:2: id "Cart-1" is already used`},
+		{"swe-patches.jsonl", `{"id": "p", "bug": "Nope", "label": "correct", "diff": "x"}`, `swe-patches.jsonl:1: bug "Nope"`},
+		{"swe-patches.jsonl", `{"id": "p", "bug": "Cart-1", "label": "plausible", "diff": "x"}`, `"label" is "plausible"`},
+		{"swe-patches.jsonl", `{"id": "p", "bug": "Cart-1", "label": "correct"}`, `"diff" is missing`},
+	} {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, os.DirFS("testdata/v1")); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, test.file), []byte(test.content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("got %v, want %q", err, test.want)
+		}
+	}
+}

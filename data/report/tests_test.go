@@ -1,0 +1,70 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+const (
+	javaFailure = "java.lang.AssertionError: no\n\tat app.CartTest.total(CartTest.java:9)"
+	javaOutput  = "java.lang.AssertionError: no\n\tat org.junit.Assert.fail(Assert.java:88)\n\tat app.CartTest.total(CartTest.java:9)\n\tat java.base/jdk.internal.reflect.Accessor.invoke(Native Method)\n"
+)
+
+var testOutputs = map[string]struct {
+	output string
+	want   FailingTest
+}{
+	"Defects4J":  {"--- app.CartTest::total\r\n" + javaOutput, FailingTest{Name: "app.CartTest::total", Message: javaFailure}},
+	"JUnit 4":    {"Time: 1\n1) total(app.CartTest)\n" + javaOutput + "\nFAILURES!!!\n", FailingTest{Name: "app.CartTest::total", Message: javaFailure}},
+	"Surefire 2": {"Tests run: 1, Failures: 1, Time elapsed: 1 sec <<< FAILURE!\ntotal(app.CartTest)  Time elapsed: 0 sec  <<< FAILURE!\n" + javaOutput + "\nResults :\n", FailingTest{Name: "app.CartTest::total", Message: javaFailure}},
+	"Surefire 3": {"[\x1b[1;31mERROR\x1b[m] app.CartTest.total -- Time elapsed: 0.1 s <<< ERROR!\n" + javaOutput + "[INFO] Results:\n", FailingTest{Name: "app.CartTest::total", Message: javaFailure}},
+	"Gradle":     {"CartTest > total() FAILED\n    " + javaOutput + "1 test completed, 1 failed\n", FailingTest{Name: "CartTest::total", Message: javaFailure}},
+	"JUnit XML": {`<?xml version="1.0" encoding="UTF-16"?><testsuite><testcase name="ok"/><testcase classname="app.CartTest" name="total"><failure message="no"><![CDATA[` + javaOutput + `]]></failure></testcase></testsuite>`,
+		FailingTest{Name: "app.CartTest::total", Message: javaFailure}},
+	"pytest":   {"===== FAILURES =====\n____ test_total ____\n>  assert 1 == 2\nE  assert 1 == 2\n===== 1 failed =====\n", FailingTest{Name: "test_total", Message: ">  assert 1 == 2\nE  assert 1 == 2"}},
+	"unittest": {"FAIL: test_total (cart.Tests.test_total)\n-------\nAssertionError: 1\n-------\nRan 1 test in 0s\n", FailingTest{Name: "cart.Tests::test_total", Message: "AssertionError: 1"}},
+	"go test":  {"--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: no\nFAIL\n", FailingTest{Name: "TestTotal", Message: "cart_test.go:9: no"}},
+	"JSON":     {`[{"name": "total", "message": "no"}]`, FailingTest{Name: "total", Message: "no"}},
+	"a trace":  {javaOutput, FailingTest{Message: javaFailure}},
+}
+
+func TestReadTests(t *testing.T) {
+	for name, test := range testOutputs {
+		if got, err := ReadTests("log", strings.NewReader(test.output)); err != nil || !slices.Equal(got, []FailingTest{test.want}) {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+	for _, passing := range []string{"", `<testsuite><testcase name="ok"/></testsuite>`} {
+		if _, err := ReadTests("log", strings.NewReader(passing)); err == nil || !strings.Contains(err.Error(), "no failing test") {
+			t.Errorf("%q: got %v", passing, err)
+		}
+	}
+}
+
+func TestLongFailuresKeepWhatLocatesTheBug(t *testing.T) {
+	padding := strings.Repeat("é padding\n", 1000)
+	for failure, want := range map[string]string{
+		padding + javaOutput: "CartTest.java:9",
+		"Traceback (most recent call last):\n" + padding + "KeyError: 'sku'": "KeyError: 'sku'",
+	} {
+		if got := shorten(failure); len(got) > maxMessageBytes || !strings.Contains(got, want) {
+			t.Errorf("got %d bytes without %q", len(got), want)
+		}
+	}
+}
+
+func FuzzReadTests(f *testing.F) {
+	for _, test := range testOutputs {
+		f.Add(test.output)
+	}
+	f.Fuzz(func(t *testing.T, output string) {
+		tests, _ := ReadTests("log", strings.NewReader(output))
+		for _, test := range tests {
+			if len(test.Message) > maxMessageBytes || !utf8.ValidString(test.Message) {
+				t.Errorf("got %q", test.Message)
+			}
+		}
+	})
+}
