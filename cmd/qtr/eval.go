@@ -104,8 +104,9 @@ Protocols:
 			}
 			progress.Printf(command.Context(), "Wrote %s", filepath.Join(reportDir, document.PageName))
 		}
-		return writeEvaluation(command.OutOrStdout(), format.value, result)
+		return writeEvaluation(command.OutOrStdout(), format.value, result.Document, result)
 	}
+	command.AddCommand(newEvalLocateCommand())
 	return command
 }
 
@@ -126,10 +127,11 @@ func checkEvalOutputs(predictions, reportDir string, inputs []string) error {
 	return nil
 }
 
-func writeEvaluation(w io.Writer, format string, result *eval.Result) error {
+// writeEvaluation writes the tables of result or, as JSON, all of whole.
+func writeEvaluation(w io.Writer, format string, result *document.Document, whole any) error {
 	switch format {
 	case "json":
-		return writeJSON(w, format, result)
+		return writeJSON(w, format, whole)
 	case "jsonl":
 		return jsonl.Write(w, result.Measurements())
 	case "csv":

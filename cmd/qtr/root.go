@@ -21,6 +21,7 @@ func newRootCommand() *cobra.Command {
 		newFilterCommand(),
 		newScoreCommand(),
 		newDescribeCommand(),
+		newLocateCommand(),
 		newSetupCommand(),
 		newDoctorCommand(),
 		newTrainCommand(),

@@ -72,6 +72,6 @@ With --llm, the model also learns how far to trust that LLM as a judge.`,
 		command.PrintErrf("Wrote %s; use it with --model\n", printable(out))
 		return nil
 	}
-	command.AddCommand()
+	command.AddCommand(newTrainLocateCommand())
 	return command
 }

@@ -32,7 +32,6 @@ func (a *Advisory) Prose() string { return link().ReplaceAllString(a.Description
 
 // LinkedCommits returns the hashes, which may be shortened, and the Subversion revisions that the advisory links.
 func (a *Advisory) LinkedCommits() (hashes []string, revisions []int) {
-	hashes = slices.Clone(a.FixedCommits)
 	for _, address := range a.Links() {
 		if match := commitLink().FindStringSubmatch(address); match != nil {
 			hashes = append(hashes, strings.ToLower(match[1]))
@@ -47,7 +46,9 @@ func (a *Advisory) LinkedCommits() (hashes []string, revisions []int) {
 
 // Unlinked returns the advisory without anything that names a commit or a comparison, as it is before someone has found the fix.
 func (a *Advisory) Unlinked() *Advisory {
-	isHash := func(word string) bool { return strings.ContainsAny(word, "abcdef") && strings.ContainsAny(word, "0123456789") }
+	isHash := func(word string) bool {
+		return strings.ContainsAny(word, "abcdef") && strings.ContainsAny(word, "0123456789")
+	}
 	hasHash := func(text string) bool { return slices.ContainsFunc(hash().FindAllString(text, -1), isHash) }
 	namesCommit := func(address string) bool {
 		return commitLink().MatchString(address) || revisionLink().MatchString(address) || strings.Contains(address, "/compare/") ||

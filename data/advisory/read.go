@@ -35,6 +35,18 @@ var (
 // IsID reports whether a name has the form of a CVE, GHSA or other OSV id.
 func IsID(name string) bool { return anyID().MatchString(name) }
 
+// IDIn returns the id that a name is, or that the address of an advisory's page ends in, or "".
+func IDIn(name string) string {
+	if strings.HasPrefix(name, "https://") {
+		name = strings.TrimRight(name, "/")
+		name = strings.TrimSuffix(name[strings.LastIndexAny(name, "/=")+1:], ".html")
+	}
+	if !IsID(name) {
+		return ""
+	}
+	return name
+}
+
 // Read reads the advisories of one file, which errors call name. It may be gzipped, and hold JSON
 // records of any known kind, OSV in YAML, or text. A text that only lists ids gives advisories with
 // nothing but an ID, for the caller to fetch.

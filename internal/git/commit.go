@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -61,7 +62,7 @@ func (r *Repo) Log(ctx context.Context, revisions []string, visit func(*Commit) 
 		}
 		input.WriteString(revision + "\n")
 	}
-	args := append([]string{"rev-list", "--format=%P%n%ae%n%ce%n%at%n%ct%n%B%x00", "--stdin"}, options...)
+	args := slices.Concat([]string{"rev-list", "--format=%P%n%ae%n%ce%n%at%n%ct%n%B%x00"}, options, []string{"--stdin"})
 	return r.Stream(ctx, strings.NewReader(input.String()), func(out io.Reader) error {
 		records := bufio.NewReaderSize(out, 1<<16)
 		for {

@@ -19,6 +19,7 @@ type Candidate struct {
 type Features struct {
 	Indexed
 	Diff
+	Meaning
 }
 
 // Diff are the features that need a commit's diff.

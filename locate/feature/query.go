@@ -115,6 +115,9 @@ func (q *Query) Position(term terms.Term) int {
 	return -1
 }
 
+// Weigh is how much of the advisory a set of terms has, rare words counting more.
+func (q *Query) Weigh(set []terms.Term) float32 { return q.weigh(set, q.Weights) }
+
 // weigh adds up the weights of the query's words in a set.
 func (q *Query) weigh(set []terms.Term, weights []float32) (sum float32) {
 	for _, term := range set {

@@ -15,8 +15,11 @@ var unknown = float32(math.NaN())
 
 // Row returns the fields of a struct of features, sharing its memory.
 func Row[T any](features *T) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(features)), unsafe.Sizeof(*features)/4)
+	return unsafe.Slice((*float32)(unsafe.Pointer(features)), Width[T]())
 }
+
+// Width is the length of T's Row.
+func Width[T any]() int { return int(unsafe.Sizeof(*new(T)) / 4) }
 
 // Describe returns the name and the trend of each entry of T's Row.
 func Describe[T any]() (names []string, trends []int8) {

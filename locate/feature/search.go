@@ -220,7 +220,9 @@ func (m *match) raise(other *match) {
 func (s *Search) Pool(size int, allowed func(commit int) bool) []int {
 	// A histogram finds the cut without sorting the whole history.
 	const levels = 1024
-	level := func(commit int) int { return int(max(0, Share(s.commits[commit].promise, s.best.promise)) * (levels - 1)) }
+	level := func(commit int) int {
+		return int(max(0, Share(s.commits[commit].promise, s.best.promise)) * (levels - 1))
+	}
 	var counts [levels]int
 	for commit := range s.commits {
 		if allowed(commit) {

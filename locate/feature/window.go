@@ -45,6 +45,9 @@ var (
 	version = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\bv?\d+(?:\.\d+)+(?:[-.]?(?:rc|m|alpha|beta|b|a)[-.]?\d+|-\d+\b|\.x)?`)
 	})
+	versionList = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:\b(?:versions?|before|through|prior|earlier|to|and|or)\b[ ,]*)*(?:` + version().String() + `)[ ,]*`)
+	})
 	// A version's role is told by the words before it or, failing that, after it.
 	saysFixed = []string{"before", "prior to", "fixed in", "patched in", "addressed in", "resolved in", "released in", "upgrade to", "update to", "fixed with", "earlier than", "older than", "below", "<", "patch in"}
 	saysLast  = []string{"through", "up to", "including", " to", "<=", " -", "thru"}
@@ -75,6 +78,11 @@ func findWindows(x *history.Index, a *advisory.Advisory, prose string) []Window 
 	for _, link := range a.Links() {
 		if _, tag, ok := strings.Cut(link, "/releases/tag/"); ok {
 			add(tag, Fixed)
+		}
+	}
+	for _, id := range a.FixedCommits {
+		if release := x.ReleaseAt(id); release != nil {
+			claims = append(claims, claim{release.Version, Fixed})
 		}
 	}
 	claims = append(claims, lastListed(x, a.AffectedVersions)...)

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"strings"
+	"weak"
 
 	"qtr/data/patch"
 	"qtr/internal/cache"
@@ -76,8 +77,15 @@ func (x *Index) Digests(ctx context.Context, commits []int) ([]*Digest, error) {
 	found := make([]*Digest, len(commits))
 	var missing, positions []int
 	for i, commit := range commits {
+		if held, ok := x.inUse.Load(commit); ok {
+			if found[i] = held.(weak.Pointer[Digest]).Value(); found[i] != nil {
+				continue
+			}
+		}
 		found[i] = &Digest{}
-		if data, ok := digests.Get(key(commit)); !ok || !decode(data, found[i].columns()) {
+		if data, ok := digests.Get(key(commit)); ok && decode(data, found[i].columns()) {
+			x.inUse.Store(commit, weak.Make(found[i]))
+		} else {
 			missing, positions = append(missing, commit), append(positions, i)
 		}
 	}

@@ -5,6 +5,7 @@ package history
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"qtr/internal/git"
 	"qtr/locate/terms"
@@ -37,6 +38,9 @@ type Index struct {
 	// The rest is derived from the whole graph.
 	tagged list[int32]
 	places list[Place]
+
+	// inUse has weak pointers to digests by commit, so that shortlists share them.
+	inUse sync.Map
 }
 
 // Facts are what a commit says of itself.
@@ -122,6 +126,15 @@ func (x *Index) Twins(commit int) []int {
 		twins = append(twins, twin)
 	}
 	return twins
+}
+
+// Positions maps each hash to its commit.
+func (x *Index) Positions() map[string]int {
+	positions := make(map[string]int, x.Len())
+	for commit := range x.Len() {
+		positions[x.ID(commit)] = commit
+	}
+	return positions
 }
 
 // Find returns the one commit whose hash starts with a prefix, or None.

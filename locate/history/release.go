@@ -73,6 +73,14 @@ func (v Version) Compare(other Version) int {
 	return cmp.Or(slices.Compare(v.Numbers[:], other.Numbers[:]), cmp.Compare(v.stage, other.stage), cmp.Compare(v.step, other.step))
 }
 
+// ReleaseAt returns the release whose tag points to the commit with a hash, or nil.
+func (x *Index) ReleaseAt(id string) *Release {
+	if i := slices.IndexFunc(x.Releases, func(r Release) bool { return x.ID(r.Commit) == id }); i >= 0 {
+		return &x.Releases[i]
+	}
+	return nil
+}
+
 // findReleases reads the tags. Where a version has several, the shortest stands for it.
 func (x *Index) findReleases() []Release {
 	releases := []Release{}

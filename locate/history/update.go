@@ -31,10 +31,7 @@ type builder struct {
 // update returns a new index with the commits of x that the refs still reach, and those that x lacks.
 func (x *Index) update(ctx context.Context, refLines, boundary []byte) (*Index, error) {
 	refs := parseRefs(refLines)
-	known := make(map[string]int, x.Len())
-	for commit := range x.Len() {
-		known[x.ID(commit)] = commit
-	}
+	known := x.Positions()
 	fresh, err := x.unknownCommits(ctx, refs, known)
 	if err != nil {
 		return nil, err

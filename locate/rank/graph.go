@@ -1,0 +1,92 @@
+package rank
+
+import (
+	"math"
+
+	"qtr/locate/feature"
+)
+
+// anchors is how many of the best commits the others are compared with.
+const anchors = 8
+
+// Ties are the features of ranking 2.
+type Ties struct {
+	Score, Gap, Place float32
+	// Lead is how far the best commit is ahead of the best that is no copy of it.
+	Best, Lead float32
+
+	// Each kind of bond, at its strongest to any other anchor, times that anchor's odds against the best commit.
+	ByCopy, ByLines, ByContained, ByMessage, ByPaths, ByTickets, ByAdjacency, ByBranch, ByCitation float32 `trend:"+"`
+	ByAuthorAndTime, ByPathsAndTime, ByMessageAndTime, ByAll                                       float32 `trend:"+"`
+	// CopyScore is the best score among the commit's copies; Copies counts them among the anchors.
+	CopyScore, CopyAhead, Copies float32
+
+	// The bond to the best other commit, and how the two compare.
+	feature.Bond
+	Later, LeaderMerges, LeaderNames, SizeRatio float32
+
+	// What of the commit itself decides whether a tie matters.
+	Merge, SourceFiles, AddedLines, Trunk, NamesOthers, Revert, Tidy, KinInWindow, Committed, Twins, EarlierTwins float32
+}
+
+// tie measures each candidate's ties to the best ones.
+func tie(c *Case, scores []float64) []Ties {
+	order := Order(scores)
+	ties := make([]Ties, len(order))
+	if len(order) == 0 {
+		return nil
+	}
+	best, lead := scores[order[0]], math.NaN()
+	for place, i := range order {
+		own := c.Candidates[i]
+		t := &ties[i]
+		*t = Ties{
+			Score: float32(scores[i]), Gap: float32(scores[i] - best), Place: float32(place), Best: float32(best), CopyScore: -20,
+			Merge: own.Merge, SourceFiles: own.SourceFiles, AddedLines: own.AddedLines, Trunk: own.Trunk, NamesOthers: own.NamesOthers,
+			Revert: own.Revert, Tidy: own.Tidy, KinInWindow: own.KinInWindow, Committed: own.Committed, Twins: own.Twins, EarlierTwins: own.EarlierTwins,
+		}
+		first := true
+		for _, j := range order[:min(anchors, len(order))] {
+			if j == i {
+				continue
+			}
+			anchor := c.Candidates[j]
+			bond := own.Bond(c.Index, anchor)
+			t.add(bond, float32(math.Exp((scores[j]-best)/2)), float32(scores[j]))
+			if first {
+				first = false
+				t.Bond, t.Later, t.LeaderMerges, t.LeaderNames = bond, feature.Flag(own.Commit > anchor.Commit), anchor.Merge, anchor.NamesAdvisory
+				t.SizeRatio = (1 + own.AllAdded) / (1 + anchor.AllAdded)
+				if place > 0 && math.IsNaN(lead) && !bond.Copy() {
+					lead = best - scores[i]
+				}
+			}
+		}
+		t.CopyAhead = max(t.CopyScore-t.Score, -5)
+	}
+	for i := range ties {
+		ties[i].Lead = float32(lead)
+	}
+	return ties
+}
+
+func (t *Ties) add(b feature.Bond, odds, score float32) {
+	lift := func(field *float32, strength float32) { *field = max(*field, odds*strength) }
+	lift(&t.ByLines, b.Lines)
+	lift(&t.ByContained, b.Contained)
+	lift(&t.ByMessage, b.Message)
+	lift(&t.ByPaths, b.Paths)
+	lift(&t.ByTickets, b.Tickets)
+	lift(&t.ByAdjacency, b.Adjacent*b.Author)
+	lift(&t.ByBranch, b.Branch)
+	lift(&t.ByCitation, b.Cites)
+	lift(&t.ByAuthorAndTime, b.Author*b.Closeness())
+	lift(&t.ByPathsAndTime, b.Paths*b.Closeness())
+	lift(&t.ByMessageAndTime, b.Message*b.Closeness())
+	lift(&t.ByAll, (0.3+b.Author)*b.Closeness()*(b.Paths+b.Contained+b.Message+b.Tickets))
+	if b.Copy() {
+		lift(&t.ByCopy, 1)
+		t.CopyScore = max(t.CopyScore, score)
+		t.Copies++
+	}
+}
