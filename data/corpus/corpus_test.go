@@ -40,6 +40,7 @@ func TestVersion1LoadsAndSurvivesASave(t *testing.T) {
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	for _, test := range []struct{ file, content, want string }{
 		{"corpus.json", `{"format": 2}`, "upgrade qtr"},
+		{"swe-patches.jsonl", strings.Repeat("{}\n", 2*maxBadRows), "the rest was not read"},
 		{"patches.jsonl.gz", "", "remove one"},
 		{"swe-bugs.jsonl", "\n" + `{"id": "Cart-1"}`, `swe-bugs.jsonl:2: id "Cart-1" is already used`},
 		{"swe-patches.jsonl", `{"id": "p", "bug": "Nope", "label": "correct", "diff": "x"}`, `swe-patches.jsonl:1: bug "Nope"`},

@@ -103,36 +103,40 @@ type table struct {
 
 // tables lists bugs first, so that a save which stops half way leaves no row without its bug.
 func (c *Corpus) tables() []table {
-	bugPlace := func(row *Bug) *jsonl.Place { return &row.Place }
-	patchPlace := func(row *Patch) *jsonl.Place { return &row.Place }
+	bug := func(row *Bug) (string, *jsonl.Place) { return row.ID, &row.Place }
+	patch := func(row *Patch) (string, *jsonl.Place) { return row.ID, &row.Place }
 	return []table{
-		newTable("bugs", &c.Bugs, bugPlace),
-		newTable("swe-bugs", &c.SWEBugs, bugPlace),
-		newTable("patches", &c.Patches, patchPlace),
-		newTable("swe-patches", &c.SWEPatches, patchPlace),
-		newTable("quatrain-pairs", &c.Pairs, func(row *Pair) *jsonl.Place { return &row.Place }),
-		newTable("peer-verdicts", &c.PeerVerdicts, func(row *PeerVerdict) *jsonl.Place { return &row.Place }),
+		newTable("bugs", &c.Bugs, bug),
+		newTable("swe-bugs", &c.SWEBugs, bug),
+		newTable("patches", &c.Patches, patch),
+		newTable("swe-patches", &c.SWEPatches, patch),
+		newTable("quatrain-pairs", &c.Pairs, func(row *Pair) (string, *jsonl.Place) { return row.ID, &row.Place }),
+		newTable("peer-verdicts", &c.PeerVerdicts, func(row *PeerVerdict) (string, *jsonl.Place) { return row.Set + row.Patch + row.Name, &row.Place }),
 	}
 }
 
-// maxBadRows ends the reading of a file that is plainly something else.
-const maxBadRows = 1000
+// maxBadRows ends the reading of a file that is plainly something else: so
+// many rows that do not decode, or that have no identity of their own.
+const maxBadRows = 10_000
 
-func newTable[T any](name string, rows *[]*T, place func(*T) *jsonl.Place) table {
+func newTable[T any](name string, rows *[]*T, identify func(*T) (string, *jsonl.Place)) table {
 	read := func(path string) (problems []error) {
+		identities := map[string]bool{}
 		for record, err := range jsonl.File(path) {
 			row := new(T)
 			if err == nil {
 				err = record.Decode(row)
 			}
 			if err != nil {
-				if problems = append(problems, err); len(problems) == maxBadRows {
-					break
-				}
-				continue
+				problems = append(problems, err)
+			} else {
+				identity, place := identify(row)
+				identities[identity], *place = true, record.Place
+				*rows = append(*rows, row)
 			}
-			*place(row) = record.Place
-			*rows = append(*rows, row)
+			if len(problems)+len(*rows)-len(identities) >= maxBadRows {
+				return append(problems, record.Errorf("past the limit of %d rows that are malformed or repeat an id; the rest was not read", maxBadRows))
+			}
 		}
 		return problems
 	}

@@ -42,7 +42,7 @@ func researchBug(name string) corpus.Bug {
 // parseLabel reads the words that people use for a label. "Plausible" is
 // none: it means passing the tests, which both kinds of patch do.
 func parseLabel(word string) (corpus.Label, error) {
-	switch strings.ToLower(strings.TrimSpace(word)) {
+	switch strings.ToLower(strings.TrimSuffix(strings.TrimSpace(word), ".")) {
 	case "correct", "resolved", "true", "yes", "1", "1.0", "1,0":
 		return corpus.Correct, nil
 	case "incorrect", "overfitting", "wrong", "unresolved", "false", "no", "0", "0.0", "0,0":

@@ -110,6 +110,8 @@ func Table(ctx context.Context, b *curate.Builder, path string, reportsOnly bool
 		switch {
 		case bug.ID == "":
 			b.Skip(record.Errorf(`the row names no "bug"`))
+		case !isPatch && bug.Empty() && bug.URL+bug.Group+bug.Benchmark == "" && !bug.Reserved:
+			b.Skip(record.Errorf(`the row has neither a "title" nor a "label" and "diff"`))
 		case reportsOnly && b.Corpus.Bug(bug.ID) == nil:
 		case reportsOnly || !isPatch:
 			b.AddBug(bug)

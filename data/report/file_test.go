@@ -15,6 +15,7 @@ func TestEveryFormGivesTheSameReport(t *testing.T) {
 		"text.txt":     "\n  \nCafé fails\n\nIt throws.\nAlways.\n",
 		"windows.txt":  "\ufeffCafé fails \r\nIt throws.\r\nAlways.",
 		"mac.txt":      "Cafe\u0301 fails\rIt throws.\rAlways.\r",
+		"pasted.md":    "\x1b[1m#\u00a0Café\u00a0fails\x1b[0m\nIt throws. \t\nAlways.",
 		"heading.md":   "## Café fails\nIt throws.\nAlways.",
 		"underline.md": "Café fails\n==========\nIt throws.\nAlways.",
 		"front.md":     "---\nlabels: bug\ntitle: \"Café fails\"\n---\nIt throws.\nAlways.",
@@ -103,6 +104,20 @@ func TestFindNeverGuesses(t *testing.T) {
 	for _, name := range []string{"LANG-7", "lang-7", "Lang-822", "983"} {
 		if got, err := Find(path, name, skip); !errors.As(err, new(*UnknownError)) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
+func TestFindSeesEveryEditOfALargeFile(t *testing.T) {
+	t.Setenv("QTR_CACHE", t.TempDir())
+	path := writeReports(t, "")
+	for _, title := range []string{"Old", "Old", "New"} {
+		content := manyReports + strings.Repeat(" ", minCachedBytes) + `{"id": "A-55", "title": "` + title + `"}`
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Find(path, "A-55", nil); err != nil || got.Title != title {
+			t.Errorf("got %+v, %v, want %q", got, err, title)
 		}
 	}
 }

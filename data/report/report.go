@@ -2,7 +2,9 @@
 package report
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -41,8 +43,19 @@ func (r *Report) Empty() bool {
 	return r.Title == "" && r.Description == "" && len(r.FailingTests) == 0
 }
 
-// tidy also composes accents, which macOS and some editors store apart.
+// tidy evens out what editors, browsers and terminals leave in a text: line ends, blanks
+// at the end of lines, no-break spaces, accents stored apart, and colour codes.
 func tidy(content string) string {
+	if strings.Contains(content, "\x1b[") {
+		content = colourCode().ReplaceAllString(content, "")
+	}
 	content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\r", "\n")
-	return strings.TrimSpace(norm.NFC.String(content))
+	var lines strings.Builder
+	for line := range strings.SplitSeq(strings.ReplaceAll(content, "\u00a0", " "), "\n") {
+		lines.WriteString(strings.TrimRight(line, " \t"))
+		lines.WriteByte('\n')
+	}
+	return strings.TrimSpace(norm.NFC.String(lines.String()))
 }
+
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })

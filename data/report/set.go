@@ -1,8 +1,8 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -15,18 +15,18 @@ import (
 // its tracker's key or address; a report's ID is the name that it is found under.
 // Bad rows are passed to skip.
 func ReadSet(path string, skip func(error)) (map[string]*Report, error) {
-	return readSet(path, nil, skip)
+	return readSet(path, jsonl.File(path), skip)
 }
 
 // Find returns one report of such a file. Letter case counts, because Lang-7
 // and LANG-7 are different bugs. An unknown name gives an *UnknownError.
 func Find(path, name string, skip func(error)) (*Report, error) {
+	rows := jsonl.File(path)
 	// Only rows that hold the name's last number are worth decoding.
-	var needle []byte
 	if numbers := strings.FieldsFunc(name, func(r rune) bool { return r < '0' || r > '9' }); len(numbers) > 0 {
-		needle = []byte(numbers[len(numbers)-1])
+		rows = rowsWith(path, numbers[len(numbers)-1])
 	}
-	set, err := readSet(path, needle, skip)
+	set, err := readSet(path, rows, skip)
 	if err != nil {
 		return nil, err
 	}
@@ -59,19 +59,13 @@ func (e *UnknownError) Error() string {
 // maxSkipped ends the reading of a file that is plainly something else.
 const maxSkipped = 20
 
-func readSet(path string, needle []byte, skip func(error)) (map[string]*Report, error) {
+func readSet(path string, rows iter.Seq2[jsonl.Record, error], skip func(error)) (map[string]*Report, error) {
 	byID, byAlias := map[string]*Report{}, map[string]*Report{}
 	var skipped []error
-	first := true
-	for record, err := range jsonl.File(path) {
+	for record, err := range rows {
 		if err != nil {
 			return nil, err
 		}
-		// The first row always counts, so that a file of the wrong kind is named as such.
-		if !first && len(skipped) == 0 && !bytes.Contains(record.Data, needle) {
-			continue
-		}
-		first = false
 		report, aliases, err := decodeRow(record)
 		if err != nil {
 			if skipped = append(skipped, err); len(skipped) > maxSkipped {

@@ -9,8 +9,8 @@ import (
 // logPatterns recognise the lines of a log that matter.
 type logPatterns struct {
 	// Each heading opens one failure, and has the groups "test" and, optionally, "class".
-	headings               []*regexp.Regexp
-	end, colour, framework *regexp.Regexp
+	headings       []*regexp.Regexp
+	end, framework *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() (p logPatterns) {
@@ -29,7 +29,6 @@ var patterns = sync.OnceValue(func() (p logPatterns) {
 		p.headings = append(p.headings, regexp.MustCompile(heading))
 	}
 	p.end = regexp.MustCompile(`^(?:\[(?:INFO|ERROR|WARNING)\]|={5,}|-+ Captured |Results ?:|Tests run:|Ran \d+ test|FAILURES!|FAIL$|FAILURE: |\d+ tests? completed)`)
-	p.colour = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 	p.framework = regexp.MustCompile(`^at (?:\S+/)?(?:org\.(?:junit|testng|opentest4j|hamcrest|gradle|apache\.(?:tools\.ant|maven\.surefire))|junit|(?:sun|java\.lang|jdk\.internal)\.reflect)\.`)
 	return p
 })
@@ -50,7 +49,6 @@ func (p logPatterns) heading(line string) string {
 
 func logTests(log string) []FailingTest {
 	p := patterns()
-	log = p.colour.ReplaceAllString(log, "")
 	var tests []FailingTest
 	start, offset := -1, 0 // The open failure's message began at start.
 	finish := func() {
@@ -94,7 +92,7 @@ func shorten(failure string) string {
 		}
 		python = python || strings.HasPrefix(content, "Traceback (") || strings.HasPrefix(line, "E  ")
 		if strings.Trim(content, "-_ ") != "" {
-			kept = append(kept, strings.TrimRight(line, " \t"))
+			kept = append(kept, line)
 		}
 	}
 	short := strings.Join(kept, "\n")
