@@ -2,6 +2,7 @@ package change
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"qtr/data/patch"
@@ -48,8 +49,19 @@ func (r *hunkReader) read(written patch.Hunk) []Hunk {
 		for _, s := range removed[next.Old:match.Old] {
 			lines = append(lines, before.place(s, patch.Removed))
 		}
+		// A diff that rewrites unchanged lines, to indent them say, misplaces what it adds among them.
+		earliest, latest := 0, math.MaxInt
+		if next.Old > 0 {
+			earliest = before.place(removed[next.Old-1], patch.Context).last + 1
+		}
+		if match.Old < len(removed) {
+			latest = before.place(removed[match.Old], patch.Context).first - 1
+		}
 		for _, s := range added[next.New:match.New] {
-			lines = append(lines, after.place(s, patch.Added))
+			line := after.place(s, patch.Added)
+			line.first = min(max(line.first, earliest), latest)
+			line.last = line.first
+			lines = append(lines, line)
 		}
 		if match.New < len(added) {
 			kept := before.place(removed[match.Old], patch.Context)

@@ -112,7 +112,10 @@ func closesString(before, after string, above, below []string) bool {
 			return !strings.HasSuffix(code, ":") && !strings.HasSuffix(code, "(")
 		}
 	}
-	return proseBalance(below[:min(2, len(below))]) < 0
+	if next := slices.IndexFunc(below, func(line string) bool { return strings.Contains(line, `"""`) || strings.Contains(line, "'''") }); next >= 0 {
+		below = below[:next]
+	}
+	return proseBalance(below) <= 0
 }
 
 // proseBalance counts the lines that cannot be Python, less those that are unlikely to be anything else.
@@ -125,7 +128,7 @@ func proseBalance(lines []string) int {
 		case len(tokens) == 0:
 		case strings.HasPrefix(line, ">>>"), strings.HasPrefix(line, "---"), strings.HasPrefix(line, "==="), strings.HasPrefix(line, ".. "), hasAdjacentNames(tokens):
 			balance++
-		case tokens[0].Kind == Keyword, tokens[0].Text == "self", len(tokens) > 2 && tokens[1].Text == "=":
+		case tokens[0].Kind == Keyword, tokens[0].Text == "self", Index(tokens, isAssignment) > 0:
 			balance--
 		}
 	}

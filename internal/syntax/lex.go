@@ -15,6 +15,8 @@ type lexer struct {
 	// literal holds the lines so far of a string that began on line literalLine.
 	literal     []string
 	literalLine int
+	// unclosed lists the quotes for which the current line holds no partner.
+	unclosed string
 }
 
 func lex(lines []string, language Language, until string) (tokens []Token, open string) {
@@ -29,13 +31,14 @@ func lex(lines []string, language Language, until string) (tokens []Token, open 
 }
 
 func (l *lexer) scanLine(rest string, line int) {
-	for {
+	l.unclosed = ""
+	for whole := rest; ; {
 		if l.until != "" {
 			if rest = l.resume(rest); l.until != "" {
 				return
 			}
 		}
-		if rest = strings.TrimLeftFunc(rest, isSpace); rest == "" || l.startsLineComment(rest, line) {
+		if rest = strings.TrimLeftFunc(rest, isSpace); rest == "" || l.startsLineComment(whole[:len(whole)-len(rest)], rest) {
 			return
 		}
 		if l.language.HasBraces() && strings.HasPrefix(rest, "/*") {
@@ -50,14 +53,13 @@ const commentEnd = "*/"
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
-func (l *lexer) startsLineComment(rest string, line int) bool {
+func (l *lexer) startsLineComment(before, rest string) bool {
 	switch l.language {
 	case Python:
 		return rest[0] == '#'
 	case Script:
-		// Within a line, "#" also serves in "$#" and "${x#y}".
-		first := len(l.tokens) == 0 || int(l.tokens[len(l.tokens)-1].Line) < line
-		return rest[0] == '#' && (first || strings.HasPrefix(rest, "# "))
+		// Within a word, "#" is no comment: "$#", "${x#y}".
+		return rest[0] == '#' && (before == "" || strings.HasSuffix(before, " ") || strings.HasSuffix(before, "\t")) && !strings.HasPrefix(rest, "#{")
 	}
 	return l.language.HasBraces() && strings.HasPrefix(rest, "//")
 }
@@ -133,11 +135,12 @@ func (l *lexer) scanString(rest string, prefix, line int) int {
 	case body[0] == '`' && l.language == GoLike:
 		l.until, l.literalLine = "`", line
 		return 1
-	case body[0] != '"' && body[0] != '\'':
+	case body[0] != '"' && body[0] != '\'', strings.Contains(l.unclosed, body[:1]):
 		return 0
 	}
 	end := stringEnd(body[1:], body[:1])
 	if end < 0 {
+		l.unclosed += body[:1]
 		return 0
 	}
 	text := rest[:prefix+1+end]

@@ -201,7 +201,7 @@ func kindByKeyword(s Statement) Kind {
 	case "def", "func", "function", "fun":
 		return Function
 	case "case", "default":
-		if !s.Opens {
+		if !s.Opens || first.Text == "case" || second == ":" {
 			return Case
 		}
 	case "return":

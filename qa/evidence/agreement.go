@@ -99,8 +99,10 @@ type standing struct {
 	// similarity is the mean overlap with another candidate; support, the mean share of this
 	// one's parts that another has; coverage, the mean share of another's that this one has.
 	similarity, support, coverage [views]float64
-	// nearest is the greatest overlap by phrases, and twins the mean of its cube, which only near copies raise.
-	nearest, twins float64
+	// nearest is the greatest overlap by phrases.
+	nearest float64
+	// merit is the log-odds alone, and company how far that of similar candidates lies above the field's.
+	merit, company float64
 	size, removed  float64
 }
 
@@ -108,33 +110,45 @@ type standing struct {
 const maxPeers = 64
 
 // fieldOf compares cases that are sorted by key. As keys are hashes, the first few are a fair sample.
-func fieldOf(cases []*Case) field {
+func fieldOf(cases []*Case, alone *scorecard) field {
 	f := field{standings: make([]standing, len(cases))}
-	peers := cases[:min(len(cases), maxPeers)]
+	n := float64(len(cases))
 	for i, c := range cases {
-		s := &f.standings[i]
-		s.size, s.removed = c.profile.size, c.profile.removed
-		others := float64(len(peers)) - flag(i < len(peers))
-		for j, peer := range peers {
-			for v := view(0); v < views && j != i; v++ {
-				own, theirs := c.profile.parts[v], peer.profile.parts[v]
-				overlap := change.Overlap(own, theirs)
-				shared := overlap * float64(len(own)+len(theirs)) / 2
-				s.similarity[v] += overlap / others
-				s.support[v] += shared / float64(max(len(own), 1)) / others
-				s.coverage[v] += shared / float64(max(len(theirs), 1)) / others
-				if v == byPhrases {
-					s.nearest, s.twins = max(s.nearest, overlap), s.twins+overlap*overlap*overlap/others
-				}
-			}
-		}
-		n := float64(len(cases))
+		s := standing{size: c.profile.size, removed: c.profile.removed, merit: alone.logOdds(c.row())}
+		f.standings[i] = s
+		f.mean.size, f.mean.removed, f.mean.merit = f.mean.size+s.size/n, f.mean.removed+s.removed/n, f.mean.merit+s.merit/n
+	}
+	for i := range cases {
+		f.compare(cases, i)
 		for v := range views {
-			f.mean.similarity[v] += s.similarity[v] / n
+			f.mean.similarity[v] += f.standings[i].similarity[v] / n
 		}
-		f.mean.size, f.mean.removed = f.mean.size+s.size/n, f.mean.removed+s.removed/n
 	}
 	return f
+}
+
+func (f field) compare(cases []*Case, i int) {
+	s, peers := &f.standings[i], cases[:min(len(cases), maxPeers)]
+	others := float64(len(peers)) - flag(i < len(peers))
+	kinship := 0.3 // as if with one distant candidate of the usual merit
+	for j, peer := range peers {
+		if j == i {
+			continue
+		}
+		var overlaps [views]float64
+		for v := range views {
+			own, theirs := cases[i].profile.parts[v], peer.profile.parts[v]
+			overlaps[v] = change.Overlap(own, theirs)
+			shared := overlaps[v] * float64(len(own)+len(theirs)) / 2
+			s.similarity[v] += overlaps[v] / others
+			s.support[v] += shared / float64(max(len(own), 1)) / others
+			s.coverage[v] += shared / float64(max(len(theirs), 1)) / others
+		}
+		s.nearest = max(s.nearest, overlaps[byPhrases])
+		alike := (overlaps[byTokens] + overlaps[byNames] + overlaps[byPhrases]) / 3
+		s.company, kinship = s.company+alike*alike*(f.standings[j].merit-f.mean.merit), kinship+alike*alike
+	}
+	s.company /= kinship
 }
 
 // A comparison is a term that is read from a candidate's standing in its field.
@@ -164,6 +178,10 @@ var comparisons = []comparison{
 		func(s standing, _ field) float64 { return s.coverage[byPlace] }},
 	{term{"nearest", favours, "has a near twin among the candidates", "has no near twin among the candidates"},
 		func(s standing, _ field) float64 { return s.nearest }},
+	{term{"company", favours, "resembles the more promising candidates", "resembles the less promising candidates"},
+		func(s standing, _ field) float64 { return s.company }},
+	{term{"field_merit", favours, "belongs to candidates that look promising on the whole", "belongs to candidates that look poor on the whole"},
+		func(_ standing, f field) float64 { return f.mean.merit }},
 	{term{"field_agrees", neutral, "belongs to candidates that largely agree", "belongs to candidates that disagree widely"},
 		func(_ standing, f field) float64 { return f.mean.similarity[byPhrases] }},
 	{term{"field_agrees_in_place", neutral, "belongs to candidates that agree on where the fault is", "belongs to candidates that disagree on where the fault is"},

@@ -18,7 +18,7 @@ var conditionCues = []cue{
 			}
 			return magnitude(n)
 		}},
-	{term: term{"constant_condition", against, "has a condition that is always true or always false", ""},
+	{term: term{"constant_condition", suspect, "has a condition that is always true or always false", ""},
 		shows: func(s *site) bool { return s.line.Kind != syntax.Loop && slices.ContainsFunc(s.tests, test.isConstant) }},
 	{term: term{"magic_comparison", against, "makes a special case of one number", ""},
 		shows: func(s *site) bool { return len(s.tests) > 0 && slices.ContainsFunc(s.added, isMagicNumber) }},
@@ -50,6 +50,10 @@ var conditionCues = []cue{
 		shows: func(s *site) bool { return s.Action == change.Rewrite && holds(s.added, "||", "or") }},
 	{term: term{"skips_code", against, "skips existing code under a new condition", ""},
 		shows: func(s *site) bool { return s.inserts(syntax.If) && s.Wraps && !holdsNull(s.line.Tokens) }},
+	{term: term{"skips_crash", against, "answers a crash by skipping code", ""},
+		shows: func(s *site) bool {
+			return len(s.bug.thrown) > 0 && s.inserts(syntax.If) && s.Wraps && !holdsNull(s.line.Tokens)
+		}},
 	{term: term{"guards", neutral, "leaves early under a new condition", ""},
 		shows: func(s *site) bool { return s.exit().Tokens != nil }},
 	{term: term{"guard_returns_constant", against, "returns a constant in a special case", ""},
@@ -62,7 +66,8 @@ var conditionCues = []cue{
 		}},
 	{term: term{"null_check_before_use", favours, "checks a value for null just before it is used", ""},
 		shows: func(s *site) bool {
-			return slices.ContainsFunc(s.tests, func(t test) bool { return holdsNull(t.tokens) && namesOf(t.tokens).share(s.following()) == 1 })
+			at := slices.IndexFunc(s.tests, func(t test) bool { return holdsNull(t.tokens) })
+			return at >= 0 && namesOf(s.tests[at].tokens).share(s.following()) == 1
 		}},
 	{term: term{"null_check_fits", favours, "handles null, which is what the bug fails on", ""},
 		shows: func(s *site) bool { return holdsNull(s.added) && s.bug.failsOnNull }},

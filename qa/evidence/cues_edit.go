@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"slices"
-	"strings"
 
 	"qtr/data/change"
 	"qtr/internal/syntax"
@@ -28,15 +27,10 @@ var editCues = []cue{
 		measure: func(f *facts) float64 { return flag(len(f.lost) == 0 && len(f.gained) > 0) }},
 	{term: term{"only_removes", neutral, "only removes code", ""},
 		measure: func(f *facts) float64 { return flag(len(f.gained) == 0 && len(f.lost) > 0) }},
-	{term: term{"stray_files", against, "leaves new files beside the fix", ""},
-		measure: func(f *facts) float64 {
-			return flag(len(f.files) > 0 && !f.files[0].Created && slices.ContainsFunc(f.change.Files, func(file change.File) bool {
-				return file.Created && file.Role == change.Source
-			}))
-		}},
-	{term: term{"no_source", fatal, "changes no existing source code", ""},
-		measure: func(f *facts) float64 { return flag(len(f.files) == 0 || f.files[0].Created) }},
-	{term: term{"weakens_test", fatal, "skips a test, or removes what it checks", ""}, measure: weakensTest},
+	{term: term{"removes_on_crash", against, "answers a crash by taking code away", ""},
+		measure: func(f *facts) float64 { return flag(len(f.bug.thrown) > 0) * magnitude(len(f.lost)) }},
+	{term: term{"clean_removal", favours, "removes a whole piece of code and puts nothing stray in its place", ""},
+		measure: func(f *facts) float64 { return flag(len(f.gained) == 0) * magnitude(len(f.lost)) }},
 
 	{term: term{"deletes_branch", against, "deletes a branch", ""},
 		shows: func(s *site) bool { return s.deletes(syntax.If, syntax.ElseIf, syntax.Else) && !s.Wraps && !s.Nested }},
@@ -133,32 +127,4 @@ func repeatsEdit(f *facts) float64 {
 		}
 	}
 	return 0
-}
-
-// weakensTest looks for a skipped test, or a test file that ends with fewer checks than it had.
-func weakensTest(f *facts) float64 {
-	for _, file := range f.change.Files {
-		if file.Role != change.Test || file.Created {
-			continue
-		}
-		checks := 0
-		for _, hunk := range file.Hunks {
-			for _, step := range hunk.Steps {
-				if step.Action == change.Insert && holds(step.New.Tokens, "Ignore", "Disabled", "skip", "Skip", "skipTest", "xfail", "expectedFailure") {
-					return 1
-				}
-				checks += int(flag(isCheck(step.New)) - flag(isCheck(step.Old)))
-			}
-		}
-		if checks < 0 {
-			return 1
-		}
-	}
-	return 0
-}
-
-func isCheck(line change.Line) bool {
-	return slices.ContainsFunc(line.Tokens, func(t syntax.Token) bool {
-		return strings.HasPrefix(t.Text, "assert") || t.Text == "fail" || t.Text == "expect" || t.Text == "raises" || line.Kind == syntax.Annotation && t.Text == "Test"
-	})
 }

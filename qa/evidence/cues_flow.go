@@ -11,7 +11,8 @@ import (
 var flowCues = []cue{
 	{term: term{"unreachable", fatal, "leaves code that can never run", ""},
 		shows: func(s *site) bool {
-			return s.Action != change.Delete && (cutsOff(s.neighbour(-1), s.line) || cutsOff(s.line, s.neighbour(1)))
+			// A jump that begins a hunk may belong to a braceless "if" above it.
+			return s.Action != change.Delete && (s.position > 1 && cutsOff(s.neighbour(-1), s.line) || s.position > 0 && cutsOff(s.line, s.neighbour(1)))
 		}},
 	{term: term{"misindented", fatal, "breaks Python's rules of indentation", ""},
 		shows: func(s *site) bool { return s.hunk.misindented }},
@@ -22,7 +23,7 @@ var flowCues = []cue{
 		}},
 	{term: term{"unused_variable", against, "sets a variable that nothing nearby reads", ""},
 		shows: func(s *site) bool {
-			return s.inserts(syntax.Declare, syntax.Assign) && s.hunk.newCount[s.line.Name()] == 1
+			return s.inserts(syntax.Declare, syntax.Assign) && s.hunk.uses[s.line.Name()] == 1
 		}},
 	{term: term{"assigns_itself", against, "assigns a variable to itself", ""},
 		shows: func(s *site) bool {
@@ -36,9 +37,9 @@ var flowCues = []cue{
 		}},
 	{term: term{"drops_needed_value", against, "no longer sets a variable that is still in use", ""},
 		shows: func(s *site) bool {
-			return s.deletes(syntax.Declare, syntax.Assign) && s.hunk.newCount[s.line.Name()] > 0
+			return s.deletes(syntax.Declare, syntax.Assign) && s.hunk.uses[s.line.Name()] > 0
 		}},
-	{term: term{"swallows_exception", against, "catches an exception and carries on", ""},
+	{term: term{"swallows_exception", suspect, "catches an exception and carries on", ""},
 		shows: func(s *site) bool {
 			return s.inserts(syntax.Catch) && !slices.ContainsFunc(s.Body, func(l change.Line) bool { return l.Kind == syntax.Throw })
 		}},
@@ -62,5 +63,9 @@ func breaksIndentation(h *hunk) bool {
 		}
 		return syntax.Misindented(statements) >= 0
 	}
-	return h.file.Language == syntax.Python && misindented(h.after) && !misindented(h.before)
+	// Inside a bracket that the hunk does not show, any indentation will do.
+	bracketed := func(l change.Line) bool {
+		return holds(l.Tokens[len(l.Tokens)-1:], ",") || holds(l.Tokens[:1], "and", "or", ".", "+")
+	}
+	return h.file.Language == syntax.Python && !slices.ContainsFunc(h.Lines, bracketed) && misindented(h.after) && !misindented(h.before)
 }

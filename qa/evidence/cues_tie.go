@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"strings"
 
 	"qtr/data/change"
 	"qtr/internal/syntax"
@@ -77,7 +78,13 @@ var tieCues = []cue{
 				return isMagicNumber(t) && !s.bug.mentions(t.Text) && !s.bug.testsMention(t.Text)
 			})
 		}},
-	{term: term{"tests_for_test_value", against, "makes a special case of a value from the failing test", ""},
+	{term: term{"unknown_message", neutral, "writes a message that the report does not give", ""},
+		shows: func(s *site) bool {
+			return slices.ContainsFunc(s.added, func(t syntax.Token) bool {
+				return t.Kind == syntax.String && strings.Count(t.Text, " ") > 1 && !s.bug.quotesText(t.Text, 0.5)
+			})
+		}},
+	{term: term{"tests_for_test_value", suspect, "makes a special case of a value from the failing test", ""},
 		shows: func(s *site) bool {
 			return len(s.tests) > 0 && slices.ContainsFunc(s.added, func(t syntax.Token) bool {
 				return (isMagicNumber(t) || t.Kind == syntax.String) && s.bug.testsHold(t.Unquoted())
@@ -111,11 +118,12 @@ func (f *facts) isAlien(name string) bool {
 
 // quotes reports whether the report holds at least that share of a statement's phrases.
 func (b *Bug) quotes(line change.Line, share float64) bool {
-	const fewest = 3
-	if len(line.Tokens) <= fewest {
-		return false
-	}
+	const fewestTokens = 6
+	return len(line.Tokens) >= fewestTokens && b.quotesText(line.String(), share)
+}
+
+func (b *Bug) quotesText(text string, share float64) bool {
 	phrases := set[phrase]{}
-	addPhrases(phrases, line.String())
-	return len(phrases) >= fewest && phrases.share(b.body.phrases) >= share
+	addPhrases(phrases, text)
+	return phrases.share(b.body.phrases) >= share
 }

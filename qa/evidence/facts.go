@@ -11,12 +11,11 @@ import (
 // facts is what the cues read of one change to one bug.
 type facts struct {
 	bug       *Bug
-	change    *change.Change
 	relevance float64
 	// files are those that the patch is about: its source files, leaving out new scripts beside them.
-	files []*change.File
-	hunks []*hunk
-	sites []*site
+	files, otherFiles []*change.File
+	hunks             []*hunk
+	sites             []*site
 	// gained and lost are the tokens that the change adds and removes, less those that it only moves.
 	gained, lost []syntax.Token
 	// oldNames and newNames are those of the hunks, context included; fresh ones are only new, and gone ones only old.
@@ -32,9 +31,9 @@ type hunk struct {
 	*change.Hunk
 	file          *change.File
 	before, after []change.Line
-	// oldCount and newCount count each name and statement of a side.
-	oldCount, newCount map[string]int
-	misindented        bool
+	// uses counts each name after the change.
+	uses        map[string]int
+	misindented bool
 }
 
 // A site is one step of the change, in its surroundings.
@@ -52,16 +51,24 @@ type site struct {
 }
 
 func gather(bug *Bug, c *change.Change, relevance float64) *facts {
-	f := &facts{bug: bug, change: c, relevance: relevance, files: mainFiles(c), oldNames: set[string]{}, newNames: set[string]{}, touchedNames: set[string]{}}
-	oldPhrases, newPhrases := set[phrase]{}, set[phrase]{}
+	f := &facts{bug: bug, relevance: relevance, files: mainFiles(c), oldNames: set[string]{}, newNames: set[string]{}, touchedNames: set[string]{}}
+	oldPhrases, addedPhrases := set[phrase]{}, set[phrase]{}
 	var removed, added []syntax.Token
 	for _, file := range f.files {
 		for i := range file.Hunks {
 			h := &hunk{Hunk: &file.Hunks[i], file: file, before: file.Hunks[i].Old(), after: file.Hunks[i].New()}
-			h.oldCount, h.newCount = index(h.before, f.oldNames, oldPhrases), index(h.after, f.newNames, newPhrases)
+			h.uses = make(map[string]int, 4*len(h.after))
+			for _, line := range h.Lines {
+				f.index(h, line, oldPhrases, addedPhrases)
+			}
 			h.misindented = breaksIndentation(h)
 			f.hunks = append(f.hunks, h)
 			f.addSites(h)
+		}
+	}
+	for i := range c.Files {
+		if len(f.files) == 0 || c.Files[i].Role != f.files[0].Role || c.Files[i].Created != f.files[0].Created || c.Files[i].Role == change.Test {
+			f.otherFiles = append(f.otherFiles, &c.Files[i])
 		}
 	}
 	for _, s := range f.sites {
@@ -75,7 +82,7 @@ func gather(bug *Bug, c *change.Change, relevance float64) *facts {
 	f.gainedNames, f.lostNames = namesOf(f.gained), namesOf(f.lost)
 	f.freshNames, f.goneNames = without(f.gainedNames, f.oldNames), without(f.lostNames, f.newNames)
 	f.oldWords, f.gainedWords, f.touchedWords = wordsOf(f.oldNames), wordsOf(f.gainedNames), wordsOf(f.touchedNames)
-	f.freshPhrases = without(newPhrases, oldPhrases)
+	f.freshPhrases = without(addedPhrases, oldPhrases)
 	return f
 }
 
@@ -83,6 +90,7 @@ func gather(bug *Bug, c *change.Change, relevance float64) *facts {
 func mainFiles(c *change.Change) []*change.File {
 	for _, wanted := range []func(*change.File) bool{
 		func(f *change.File) bool { return f.Role == change.Source && !f.Created },
+		func(f *change.File) bool { return f.Role == change.Test && !f.Created && !showsTests(f) }, // as for a statistical "TTest"
 		func(f *change.File) bool { return f.Role == change.Source },
 		func(f *change.File) bool { return f.Role == change.Data },
 	} {
@@ -99,21 +107,20 @@ func mainFiles(c *change.Change) []*change.File {
 	return nil
 }
 
-// index notes the names and phrases of one side of a hunk, and counts its names and statements.
-func index(lines []change.Line, names set[string], phrases set[phrase]) map[string]int {
-	counts := make(map[string]int, 4*len(lines))
-	for _, line := range lines {
-		text := line.String()
-		counts[text+";"]++
-		addPhrases(phrases, text)
-		for _, token := range line.Tokens {
-			if isVariable(token) {
-				names.add(token.Text)
-				counts[token.Text]++
-			}
+// index notes the names and phrases of one line.
+func (f *facts) index(h *hunk, line change.Line, oldPhrases, addedPhrases set[phrase]) {
+	if line.Op == patch.Added {
+		addPhrases(addedPhrases, line.String())
+	} else {
+		addPhrases(oldPhrases, line.String())
+		addNames(f.oldNames, line.Tokens)
+	}
+	for _, token := range line.Tokens {
+		if line.Op != patch.Removed && isVariable(token) {
+			f.newNames.add(token.Text)
+			h.uses[token.Text]++
 		}
 	}
-	return counts
 }
 
 func (f *facts) addSites(h *hunk) {

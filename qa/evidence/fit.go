@@ -1,9 +1,9 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 
@@ -21,31 +21,29 @@ type Example struct {
 	Correct    bool
 }
 
-// A lesson is an example as one stage sees it.
-type lesson struct {
-	sample
-	group  string
-	family family
-}
-
 const (
 	innerFolds = 5
-	// fewestGroups is how many bug groups a family needs to get a scorecard of its own.
-	fewestGroups = 30
+	// fewestBugs is how many bugs a family needs to get a scorecard of its own.
+	fewestBugs = 30
 )
 
 // Fit learns a model. Its calibration and thresholds come from folds of whole groups within the examples.
 func Fit(ctx context.Context, examples []Example, seed uint64) (*Model, error) {
-	alone, among := lessonsOf(examples)
-	if !hasBothLabels(alone) {
+	examples = slices.DeleteFunc(slices.Clone(examples), func(e Example) bool { return e.Case.empty })
+	if !hasBothLabels(examples) {
 		return nil, errors.New("training needs both correct and incorrect patches that change code")
 	}
+	bugs := byBug(examples)
 	families := []family{general, java, python}
 	panels := make([]*panel, len(families))
 	err := parallel.For(ctx, len(families), func(i int) (err error) {
-		ownAlone, ownAmong := ofFamily(alone, families[i]), ofFamily(among, families[i])
-		if families[i] == general || hasBothLabels(ownAlone) && len(groupsOf(ownAlone)) >= fewestGroups {
-			panels[i], err = fitPanel(ctx, ownAlone, ownAmong, seed)
+		if families[i] == general {
+			panels[i], err = fitPanel(ctx, bugs, seed)
+			return err
+		}
+		own := slices.DeleteFunc(slices.Clone(bugs), func(bug []Example) bool { return commonFamily(casesOf(bug)) != families[i] })
+		if len(own) >= fewestBugs && hasBothLabels(slices.Concat(own...)) {
+			panels[i], err = fitPanel(ctx, own, seed)
 		}
 		return err
 	})
@@ -58,68 +56,76 @@ func Fit(ctx context.Context, examples []Example, seed uint64) (*Model, error) {
 	return m, err
 }
 
-// lessonsOf turns examples into rows. A bug's rows weigh less the more it has, so that no bug rules the fit.
-func lessonsOf(examples []Example) (alone, among []lesson) {
-	byBug := map[string][]Example{}
-	for _, e := range examples {
-		if !e.Case.empty {
-			byBug[e.Bug] = append(byBug[e.Bug], e)
+// byBug gathers the examples of each bug, in an order that ignores the input's.
+func byBug(examples []Example) [][]Example {
+	slices.SortStableFunc(examples, func(a, b Example) int {
+		return cmp.Or(cmp.Compare(a.Bug, b.Bug), byKey(a.Case, b.Case), cmp.Compare(flag(a.Correct), flag(b.Correct)))
+	})
+	var bugs [][]Example
+	start := 0
+	for i, e := range examples {
+		if i+1 == len(examples) || examples[i+1].Bug != e.Bug {
+			bugs, start = append(bugs, examples[start:i+1]), i+1
 		}
 	}
-	for _, bug := range slices.Sorted(maps.Keys(byBug)) {
-		var cases []*Case
-		for _, e := range byBug[bug] {
-			cases = append(cases, e.Case)
-		}
-		rivals := distinct(cases)
-		f, common, weight := fieldOf(rivals), commonFamily(rivals), 1/math.Sqrt(float64(len(cases)))
-		for _, e := range byBug[bug] {
-			alone = append(alone, lesson{sample{e.Case.row(), e.Correct, weight}, e.Group, e.Case.family})
-			if at, _ := slices.BinarySearchFunc(rivals, e.Case, byKey); len(rivals) > 1 {
-				among = append(among, lesson{sample{e.Case.rowIn(f, at), e.Correct, weight}, e.Group, common})
-			}
-		}
+	return bugs
+}
+
+func casesOf(examples []Example) []*Case {
+	cases := make([]*Case, len(examples))
+	for i, e := range examples {
+		cases[i] = e.Case
 	}
-	return alone, among
+	return cases
 }
 
-func ofFamily(lessons []lesson, f family) []lesson {
-	return slices.DeleteFunc(slices.Clone(lessons), func(l lesson) bool { return f != general && l.family != f })
+func hasBothLabels(examples []Example) bool {
+	return slices.ContainsFunc(examples, func(e Example) bool { return e.Correct != examples[0].Correct })
 }
 
-func hasBothLabels(lessons []lesson) bool {
-	return slices.ContainsFunc(lessons, func(l lesson) bool { return l.correct != lessons[0].correct })
-}
-
-func groupsOf(lessons []lesson) set[string] {
-	groups := set[string]{}
-	for _, l := range lessons {
-		groups.add(l.group)
-	}
-	return groups
-}
-
-func fitPanel(ctx context.Context, alone, among []lesson, seed uint64) (p *panel, err error) {
+func fitPanel(ctx context.Context, bugs [][]Example, seed uint64) (p *panel, err error) {
 	p = &panel{}
-	for _, l := range alone {
-		p.BaseRate += flag(l.correct) / float64(len(alone))
+	var alone, among []sample
+	for _, bug := range bugs {
+		for _, e := range bug {
+			alone = append(alone, sampleOf(e, e.Case.row(), len(bug)))
+		}
 	}
 	if p.Alone, err = fitStage(ctx, terms()[:len(cues())], alone, seed); err != nil {
 		return nil, err
 	}
-	if p.Among = p.Alone; hasBothLabels(among) {
+	var contested []Example
+	for _, bug := range bugs {
+		if rivals := distinct(casesOf(bug)); len(rivals) > 1 {
+			f := fieldOf(rivals, &p.Alone.scorecard)
+			for _, e := range bug {
+				at, _ := slices.BinarySearchFunc(rivals, e.Case, byKey)
+				among = append(among, sampleOf(e, e.Case.rowIn(f, at), len(bug)))
+			}
+			contested = append(contested, bug...)
+		}
+	}
+	if p.Among = p.Alone; hasBothLabels(contested) {
 		p.Among, err = fitStage(ctx, terms(), among, seed)
 	}
 	return p, err
 }
 
-func fitStage(ctx context.Context, terms []term, lessons []lesson, seed uint64) (stage, error) {
-	samples, groups, labels, total := make([]sample, len(lessons)), make([]string, len(lessons)), make([]bool, len(lessons)), 0.0
-	for i, l := range lessons {
-		samples[i], groups[i], labels[i], total = l.sample, l.group, l.correct, total+l.weight
+// sampleOf weighs a row less the more its bug has, so that no bug rules the fit.
+func sampleOf(e Example, row []float64, rowsOfBug int) sample {
+	return sample{row: row, correct: e.Correct, weight: 1 / math.Sqrt(float64(rowsOfBug)), bug: e.Bug, group: e.Group}
+}
+
+func fitStage(ctx context.Context, terms []term, samples []sample, seed uint64) (stage, error) {
+	groups, labels, weights := make([]string, len(samples)), make([]bool, len(samples)), make([]float64, len(samples))
+	total := 0.0
+	for _, s := range samples {
+		total += s.weight
 	}
 	for i := range samples {
 		samples[i].weight *= float64(len(samples)) / total
+		// Calibration is judged patch by patch, so there a bug's size is damped only half as much.
+		groups[i], labels[i], weights[i] = samples[i].group, samples[i].correct, math.Sqrt(samples[i].weight)
 	}
 	folds, scores := fold.ByGroup(groups, innerFolds, seed), make([]float64, len(samples))
 	for held := range innerFolds {
@@ -127,16 +133,16 @@ func fitStage(ctx context.Context, terms []term, lessons []lesson, seed uint64) 
 			return stage{}, err
 		}
 		train, test := fold.Split(folds, held)
-		card := fitScorecard(terms, fold.Pick(samples, train))
+		card := fitScorecard(terms, fold.Pick(samples, train), seed)
 		for _, i := range test {
 			scores[i] = card.logOdds(samples[i].row)
 		}
 	}
-	platt, err := calibration(ctx, scores, labels)
+	platt, err := calibration(ctx, scores, labels, weights)
 	if err != nil {
 		return stage{}, err
 	}
-	s := stage{scorecard: *fitScorecard(terms, samples)}
+	s := stage{scorecard: *fitScorecard(terms, samples, seed), BaseRate: rounded(baseRate(labels, weights))}
 	s.calibrate(platt)
 	for i, score := range scores {
 		scores[i] = platt.Probability(score)
@@ -152,11 +158,19 @@ func fitStage(ctx context.Context, terms []term, lessons []lesson, seed uint64) 
 	return s, nil
 }
 
+func baseRate(labels []bool, weights []float64) float64 {
+	var total, correct float64
+	for i, weight := range weights {
+		total, correct = total+weight, correct+weight*flag(labels[i])
+	}
+	return correct / total
+}
+
 // calibration scales held-out scores. On a few examples the best slope may be 0 or less, which
 // would turn every cue round; the order of the scores is then kept, and they are only flattened.
-func calibration(ctx context.Context, scores []float64, labels []bool) (linear.Platt, error) {
+func calibration(ctx context.Context, scores []float64, labels []bool, weights []float64) (linear.Platt, error) {
 	const leastSlope = 0.2
-	platt, err := linear.Calibrate(ctx, scores, labels, nil)
+	platt, err := linear.Calibrate(ctx, scores, labels, weights)
 	if err == nil && platt.Slope < leastSlope {
 		mean := stats.Mean(scores)(nil)
 		platt = linear.Platt{Slope: leastSlope, Bias: platt.LogOdds(mean) - leastSlope*mean}

@@ -19,8 +19,7 @@ type Model struct {
 
 // A panel judges one family of code.
 type panel struct {
-	BaseRate float64 `json:"base_rate"`
-	Alone    stage   `json:"alone"`
+	Alone stage `json:"alone"`
 	// Among reads the comparisons as well as the cues.
 	Among stage `json:"among"`
 }
@@ -28,6 +27,7 @@ type panel struct {
 // A stage is a calibrated scorecard with its thresholds.
 type stage struct {
 	scorecard
+	BaseRate   float64    `json:"base_rate"`
 	Thresholds thresholds `json:"thresholds"`
 }
 
@@ -53,8 +53,7 @@ func (m *Model) panelFor(f family) *panel { return cmp.Or(m.panels[f], m.panels[
 
 // Alone judges a change without regard to any other.
 func (m *Model) Alone(c *Case) Judgement {
-	p := m.panelFor(c.family)
-	return p.judge(&p.Alone, c, c.row())
+	return m.panelFor(c.family).Alone.judge(c, c.row())
 }
 
 // Among judges the candidates of one bug together, and returns a judgement for each in turn.
@@ -62,10 +61,11 @@ func (m *Model) Alone(c *Case) Judgement {
 func (m *Model) Among(cases []*Case) []Judgement {
 	rivals := distinct(cases)
 	judgements := make([]Judgement, len(cases))
-	f, p := fieldOf(rivals), m.panelFor(commonFamily(rivals))
+	p := m.panelFor(commonFamily(rivals))
+	f := fieldOf(rivals, &p.Alone.scorecard)
 	for i, c := range cases {
 		if at, found := slices.BinarySearchFunc(rivals, c, byKey); found && len(rivals) > 1 {
-			judgements[i] = p.judge(&p.Among, c, c.rowIn(f, at))
+			judgements[i] = p.Among.judge(c, c.rowIn(f, at))
 		} else {
 			judgements[i] = m.Alone(c)
 		}
@@ -115,13 +115,13 @@ const (
 	leastEffect = 0.05
 )
 
-func (p *panel) judge(s *stage, c *Case, row []float64) Judgement {
-	j := Judgement{BaseRate: p.BaseRate, thresholds: &s.Thresholds}
+func (s *stage) judge(c *Case, row []float64) Judgement {
+	j := Judgement{BaseRate: s.BaseRate, thresholds: &s.Thresholds}
 	if c.empty {
 		// This is a rule, not a weight: such a patch cannot fix anything.
 		const hopeless = 0.001
 		j.Probability = hopeless
-		j.Reasons = []Reason{{Text: "changes nothing but comments, layout or documentation", Effect: linear.Logit(hopeless) - linear.Logit(p.BaseRate)}}
+		j.Reasons = []Reason{{Text: "changes nothing but comments, layout or documentation", Effect: linear.Logit(hopeless) - linear.Logit(s.BaseRate)}}
 		return j
 	}
 	j.Probability = linear.Sigmoid(s.logOdds(row))

@@ -2,6 +2,8 @@ package evidence
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 
 	"qtr/model/linear"
 )
@@ -50,78 +52,141 @@ type sample struct {
 	row     []float64
 	correct bool
 	weight  float64
+	// bug is shared by the samples that are ranked against each other. They lie together.
+	bug, group string
 }
 
 // Settings of the regression, for terms scaled to a spread of about 1.
-var (
+const (
 	// leanWeight is the weight that a lean of 1 stands for.
-	leanWeight = 0.08
-	// stiffness holds weights to their leans; it is worth about five times as many examples.
-	stiffness = 300.0
+	leanWeight = 0.06
+	// stiffness holds weights to their leans, as firmly as some two thousand examples would.
+	stiffness = 300
 	// spreadFloor keeps a rare flag from being scaled up without limit.
 	spreadFloor = 0.15
+	// Up to pairsPerBug pairs of a correct and an incorrect patch teach the order within a bug.
+	// Together they weigh pairWeight, or more if the bug has several patches of each kind.
+	pairsPerBug, pairWeight = 12, 4
+	rounds, sweeps          = 4, 3
 )
 
+// A regression holds the state of a fit. Its rows are the samples, then the pairs.
+type regression struct {
+	targets, weights []float64
+	scores           []float64
+	// slopes and curvatures are the derivatives of each row's loss by its score.
+	slopes, curvatures []float64
+}
+
 // fitScorecard finds the weights by Newton's method, one coordinate at a time, which lets each stop at 0.
-func fitScorecard(terms []term, samples []sample) *scorecard {
-	const rounds, sweeps = 5, 6
+func fitScorecard(terms []term, samples []sample, seed uint64) *scorecard {
+	pairs := pairsOf(samples, seed)
+	n := len(samples) + len(pairs)
+	r := regression{scores: make([]float64, n), slopes: make([]float64, n), curvatures: make([]float64, n)}
+	for _, s := range samples {
+		r.targets, r.weights = append(r.targets, flag(s.correct)), append(r.weights, s.weight)
+	}
+	for _, p := range pairs {
+		r.targets, r.weights = append(r.targets, 1), append(r.weights, p.weight)
+	}
 	card := &scorecard{Entries: make([]entry, len(terms))}
 	columns, scales := make([][]float64, len(terms)), make([]float64, len(terms))
 	for t, term := range terms {
 		card.Entries[t] = entry{Name: term.name, column: t}
-		columns[t], card.Entries[t].Usual, scales[t] = standardise(samples, t)
+		columns[t], card.Entries[t].Usual, scales[t] = standardise(samples, t, n)
+		for _, p := range pairs {
+			columns[t] = append(columns[t], columns[t][p.correct]-columns[t][p.incorrect])
+		}
 	}
-	weights := make([]float64, len(terms))
-	ones, scores := make([]float64, len(samples)), make([]float64, len(samples))
-	slopes, curvatures := make([]float64, len(samples)), make([]float64, len(samples))
-	// step moves one weight to the least of the loss's quadratic approximation.
-	step := func(column []float64, weight *float64, lean lean, stiffness float64) {
-		slope, curvature := stiffness*(*weight-leanWeight*float64(lean)), stiffness
-		for i, x := range column {
-			slope, curvature = slope+slopes[i]*x, curvature+curvatures[i]*x*x
-		}
-		moved := *weight - slope/curvature
-		if moved*float64(lean) < 0 {
-			moved = 0
-		}
-		for i, x := range column {
-			shift := (moved - *weight) * x
-			scores[i], slopes[i] = scores[i]+shift, slopes[i]+curvatures[i]*shift
-		}
-		*weight = moved
-	}
+	ones := slices.Repeat([]float64{1}, len(samples))
 	for range rounds {
-		for i, s := range samples {
-			p := linear.Sigmoid(scores[i])
-			ones[i], slopes[i], curvatures[i] = 1, s.weight*(p-flag(s.correct)), s.weight*max(p*(1-p), 0.01)
-		}
+		r.approximate()
 		for range sweeps {
-			step(ones, &card.Bias, neutral, 1)
+			r.step(ones, &card.Bias, neutral, 1)
 			for t, term := range terms {
-				step(columns[t], &weights[t], term.lean, stiffness)
+				r.step(columns[t], &card.Entries[t].Weight, term.lean, stiffness)
 			}
 		}
 	}
 	for t := range terms {
-		card.Entries[t].Weight = weights[t] / scales[t]
+		card.Entries[t].Weight /= scales[t]
 	}
 	return card
 }
 
+// approximate renews the quadratic approximation of the loss.
+func (r *regression) approximate() {
+	const leastCurvature = 0.01
+	for i, score := range r.scores {
+		p := linear.Sigmoid(score)
+		r.slopes[i], r.curvatures[i] = r.weights[i]*(p-r.targets[i]), r.weights[i]*max(p*(1-p), leastCurvature)
+	}
+}
+
+// step moves one weight to the least of the approximation, on its lean's side of 0.
+func (r *regression) step(column []float64, weight *float64, lean lean, stiffness float64) {
+	scores, slopes, curvatures := r.scores[:len(column)], r.slopes[:len(column)], r.curvatures[:len(column)]
+	slope, curvature := stiffness*(*weight-leanWeight*float64(lean)), stiffness
+	for i, x := range column {
+		slope, curvature = slope+slopes[i]*x, curvature+curvatures[i]*x*x
+	}
+	move := -slope / curvature
+	if (*weight+move)*float64(lean) < 0 {
+		move = -*weight
+	}
+	for i, x := range column {
+		scores[i], slopes[i] = scores[i]+move*x, slopes[i]+curvatures[i]*move*x
+	}
+	*weight += move
+}
+
+// A pair is two samples of one bug.
+type pair struct {
+	correct, incorrect int
+	weight             float64
+}
+
+func pairsOf(samples []sample, seed uint64) []pair {
+	random := rand.New(rand.NewPCG(seed, 0))
+	var pairs []pair
+	var correct, incorrect []int
+	for i, s := range samples {
+		if s.correct {
+			correct = append(correct, i)
+		} else {
+			incorrect = append(incorrect, i)
+		}
+		if i+1 < len(samples) && samples[i+1].bug == s.bug {
+			continue
+		}
+		all := len(correct) * len(incorrect)
+		for k := range min(all, pairsPerBug) {
+			weight := pairWeight * math.Sqrt(float64(min(len(correct), len(incorrect)))) / float64(min(all, pairsPerBug))
+			at := k
+			if all > pairsPerBug {
+				at = random.IntN(all)
+			}
+			pairs = append(pairs, pair{correct[at%len(correct)], incorrect[at/len(correct)], weight})
+		}
+		correct, incorrect = correct[:0], incorrect[:0]
+	}
+	return pairs
+}
+
 // standardise centres and scales one term's values. A missing one becomes 0.
-func standardise(samples []sample, t int) (column []float64, mean, scale float64) {
+func standardise(samples []sample, t, capacity int) (column []float64, mean, scale float64) {
 	var n, sum, squares float64
-	for _, s := range samples {
-		if x := s.row[t]; !math.IsNaN(x) {
-			n, sum, squares = n+1, sum+x, squares+x*x
+	column = make([]float64, len(samples), capacity)
+	for i, s := range samples {
+		if column[i] = s.row[t]; !math.IsNaN(column[i]) {
+			n, sum, squares = n+1, sum+column[i], squares+column[i]*column[i]
 		}
 	}
 	mean = sum / max(n, 1)
 	scale = math.Sqrt(max(squares/max(n, 1)-mean*mean, 0)) + spreadFloor
-	column = make([]float64, len(samples))
-	for i, s := range samples {
-		if x := s.row[t]; !math.IsNaN(x) {
-			column[i] = (x - mean) / scale
+	for i, x := range column {
+		if column[i] = (x - mean) / scale; math.IsNaN(x) {
+			column[i] = 0
 		}
 	}
 	return column, mean, scale

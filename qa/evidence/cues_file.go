@@ -1,0 +1,74 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"qtr/data/change"
+	"qtr/internal/syntax"
+)
+
+// fileCues tell what a change does outside the source files that it fixes.
+var fileCues = []cue{
+	{term: term{"no_source", fatal, "changes no existing source code", ""},
+		measure: func(f *facts) float64 { return flag(len(f.files) == 0 || f.files[0].Created) }},
+	{term: term{"stray_files", against, "leaves a new file beside the fix", ""},
+		showsBeside: func(file *change.File) (int, bool) {
+			return 0, file.Created && (file.Role == change.Source || file.Role == change.Data)
+		}},
+	{term: term{"skips_test", fatal, "switches a test off", ""},
+		showsBeside: func(file *change.File) (int, bool) { return inOldTests(file, skipsTest) }},
+	{term: term{"drops_checks", fatal, "removes checks from a test", ""}, showsBeside: dropsChecks},
+	{term: term{"edits_check", against, "changes what an existing test expects", ""},
+		showsBeside: func(file *change.File) (int, bool) {
+			return inOldTests(file, func(_ change.Hunk, s change.Step) bool { return s.Action == change.Rewrite && isCheck(s.Old) })
+		}},
+}
+
+// inOldTests finds the first step that matches, in a test file that was there before.
+func inOldTests(file *change.File, matches func(change.Hunk, change.Step) bool) (line int, found bool) {
+	if file.Role != change.Test || file.Created {
+		return 0, false
+	}
+	for _, hunk := range file.Hunks {
+		for _, step := range hunk.Steps {
+			if matches(hunk, step) {
+				return step.Line().Number, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// skipsTest recognises a mark or call that skips a test, unless it comes with a new test.
+func skipsTest(hunk change.Hunk, step change.Step) bool {
+	return step.Action == change.Insert && holds(step.New.Tokens, "Ignore", "Disabled", "skip", "Skip", "skipTest", "xfail", "expectedFailure") &&
+		!slices.ContainsFunc(hunk.Steps, func(s change.Step) bool { return s.Action == change.Insert && s.New.Kind == syntax.Function })
+}
+
+// dropsChecks reports a test file that ends with fewer checks than it had.
+func dropsChecks(file *change.File) (int, bool) {
+	gained := 0.0
+	for _, hunk := range file.Hunks {
+		for _, step := range hunk.Steps {
+			gained += flag(isCheck(step.New)) - flag(isCheck(step.Old))
+		}
+	}
+	line, found := inOldTests(file, func(_ change.Hunk, s change.Step) bool { return isCheck(s.Old) && !isCheck(s.New) })
+	return line, found && gained < 0
+}
+
+func isCheck(line change.Line) bool {
+	return line.Kind != syntax.Import && slices.ContainsFunc(line.Tokens, func(t syntax.Token) bool {
+		return strings.HasPrefix(t.Text, "assert") || t.Text == "fail" || t.Text == "expect" || t.Text == "raises" || line.Kind == syntax.Annotation && t.Text == "Test"
+	})
+}
+
+// showsTests reports whether the hunks of a file hold a check or a test method.
+func showsTests(file *change.File) bool {
+	return slices.ContainsFunc(file.Hunks, func(h change.Hunk) bool {
+		return slices.ContainsFunc(h.Lines, func(l change.Line) bool {
+			return isCheck(l) || l.Kind == syntax.Function && strings.HasPrefix(l.Name(), "test")
+		})
+	})
+}
