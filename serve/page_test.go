@@ -47,7 +47,7 @@ func TestPage(t *testing.T) {
 	must(t, err)
 	t.Cleanup(model.Close)
 	s := start(t, Config{Service: &api.Service{Scorer: model}})
-	browser.Screen(1280, 900, "light")
+	browser.Screen(1280, 1020, "light")
 	browser.Open(s.url)
 	browser.Screenshot("welcome")
 	tabTo("example")
@@ -87,7 +87,7 @@ func TestPage(t *testing.T) {
 	const markup = `<img src=x onerror="document.title='ran'">`
 	known := map[string]*report.Report{"UP-1": {ID: "UP-1", Title: "UploadTask " + markup, Description: markup}}
 	s = start(t, Config{Token: "open-sesame", Service: &api.Service{Bugs: api.BugFinder{Known: known}}})
-	browser.Screen(1280, 900, "light")
+	browser.Screen(1280, 1020, "light")
 	browser.Open(s.url)
 	browser.Await(`!document.getElementById("token-field").hidden`)
 	browser.Type("token", "open-sesame")

@@ -43,7 +43,7 @@ function evidence(row, twins, report) {
 
 function reasons(list) {
   if (!list.length) return element("p", "hint", "This model gives no reasons.");
-  const strongest = Math.max(1, ...list.map((reason) => Math.abs(reason.effect)));
+  const strongest = Math.max(0.5, ...list.map((reason) => Math.abs(reason.effect)));
   return element("ul", "reasons", ...list.map(({ text, effect, file, line }) => {
     const size = element("span", `effect ${effect < 0 ? "against" : "for"}`, (effect < 0 ? "−" : "+") + Math.abs(effect).toFixed(2));
     size.title = "Change in the log-odds of being correct";
@@ -65,7 +65,7 @@ function highlighted(tag, className, text, words) {
       node.append(piece);
       continue;
     }
-    const mark = withShare(element("mark", "", piece), weight / heaviest);
+    const mark = withShare(element("mark", "", piece), Math.sqrt(weight / heaviest));
     mark.title = `${Math.round(weight * 100)}% of the attention`;
     node.append(mark);
   }
