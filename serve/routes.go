@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"qtr/locate"
 	"qtr/serve/page"
 )
 
@@ -25,6 +26,7 @@ func (s *Server) routes() http.Handler {
 	addWork(s, routes, "score", "Judge one patch alone", service.Score)
 	addWork(s, routes, "rank", "Order the candidates of one bug", service.Rank)
 	addWork(s, routes, "describe", "Say in words what a patch does", service.Describe)
+	addWork(s, routes, "locate", "Find the commits that fix an advisory in a registered repository", service.Locate)
 	s.addJobRoutes(routes)
 	s.addStatusRoutes(routes)
 
@@ -40,12 +42,24 @@ func (s *Server) apiConfig() huma.Config {
 	config.Info.Description = "Is this change the answer to that problem?"
 	config.DocsPath, config.SchemasPath = "", "" // The documentation page would load from a CDN.
 	config.CreateHooks = nil                     // They would add "$schema" to the command line's fields.
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Transformers = []huma.Transformer{trimProblem}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	if s.config.Token != "" {
 		config.Security = []map[string][]string{{"token": {}}}
 	}
 	return config
+}
+
+// schemaName tells locate's Result and Reason from qa's.
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.PkgPath() == reflect.TypeFor[locate.Result]().PkgPath() {
+		return "Locate" + t.Name()
+	}
+	return huma.DefaultSchemaNamer(t, hint)
 }
 
 // post describes an operation that takes a JSON body through the gate.

@@ -57,8 +57,8 @@ func (s *Server) addStatusRoutes(routes huma.API) {
 		service := s.config.Service
 		return &jsonBody[Info]{Info{
 			Version: s.config.Version, Model: service.Scorer.Name(),
-			BugSources: service.Bugs.Sources(),
-			Limits:     Limits{maxBody, api.MaxBugCandidates, maxJobBody, api.MaxBatchCandidates},
+			BugSources: service.Bugs.Sources(), Repositories: service.Locator.Names(),
+			Limits: Limits{maxBody, api.MaxBugCandidates, maxJobBody, api.MaxBatchCandidates},
 		}}, nil
 	})
 }

@@ -16,10 +16,13 @@ func newMCPCommand() *cobra.Command {
 		Example: "  qtr mcp --repo .",
 		Args:    cobra.NoArgs,
 	}
-	flags := addServiceFlags(command)
+	flags, locator := addServiceFlags(command), addLocatorFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		service, err := flags.open(command)
 		if err != nil {
+			return err
+		}
+		if service.Locator, err = locator.open(command); err != nil {
 			return err
 		}
 		transport := &mcp.IOTransport{Reader: io.NopCloser(command.InOrStdin()), Writer: unclosed{command.OutOrStdout()}}

@@ -21,6 +21,7 @@ type serveFlags struct {
 	server  serve.Config
 	queue   jobs.Options
 	service *serviceFlags
+	locator *locatorFlags
 	jobs    *jobFlags
 }
 
@@ -45,6 +46,7 @@ only the reports, trackers and repositories that these flags name.`,
 	flags.IntVar(&f.queue.MaxPending, "job-queue", jobs.DefaultMaxPending, "`number` of jobs' candidates that may wait; further jobs get 429")
 	flags.DurationVar(&f.queue.Retention, "retention", jobs.DefaultRetention, "how long a finished job is kept")
 	f.service = addServiceFlags(command)
+	f.locator = addLocatorFlags(command)
 	f.jobs = addJobFlags(command, "SQLite file or postgres:// `URL` for jobs (default $QTR_DATABASE, or a file in the cache)")
 	return command
 }
@@ -64,6 +66,9 @@ func (f *serveFlags) run(command *cobra.Command) error {
 	}
 	defer listener.Close()
 	if config.Service, err = f.service.open(command); err != nil {
+		return err
+	}
+	if config.Service.Locator, err = f.locator.open(command); err != nil {
 		return err
 	}
 	f.queue.Database, f.queue.Log = f.jobs.database, log

@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"qtr/internal/git/gittest"
 	"qtr/serve/jobs"
 )
 
@@ -47,7 +48,15 @@ func common(answer any) any {
 	return answer
 }
 
-func serviceCases(t *testing.T) []serviceCase {
+// cloneWithAFix returns the folder of a repository.
+func cloneWithAFix(t *testing.T) string {
+	repo := gittest.New(t)
+	repo.Commit("Start", map[string]string{"gif.c": "copy(frame, size);\n"})
+	repo.Commit("Check the frame size", map[string]string{"gif.c": "if (size < max) copy(frame, size);\n"})
+	return repo.Dir
+}
+
+func serviceCases(t *testing.T, clone string) []serviceCase {
 	bug := jsonLinesOf(t, contentOf(t, serviceBugs))[0].(map[string]any)
 	id := bug["instance_id"].(string)
 	var candidates []any
@@ -58,7 +67,10 @@ func serviceCases(t *testing.T) []serviceCase {
 		}
 	}
 	ranked := qtr(t, lines, "rank", "--bugs", serviceBugs, "--input", "-", "--format", "jsonl")
+	flaw := map[string]any{"id": "CVE-2020-9000", "description": "A buffer overflow in gif.c through a large frame size."}
 	return []serviceCase{
+		{"locate", map[string]any{"repo": "widget", "advisory": flaw, "top": 2},
+			qtrJSON[map[string]any](t, toJSON(t, flaw), "locate", "--advisory", "-", "--repo", clone, "--top", "2")},
 		{"score", map[string]any{"bug": bug, "patch": contentOf(t, exampleFix), "message": "Reject blanks"},
 			qtrJSON[map[string]any](t, "", "score", "--bugs", serviceBugs, "--bug", id, "--patch", exampleFix, "--message", "Reject blanks")},
 		{"rank", map[string]any{"bug": map[string]any{"id": id}, "candidates": candidates}, map[string]any{"results": jsonLinesOf(t, ranked.stdout)}},
@@ -66,10 +78,11 @@ func serviceCases(t *testing.T) []serviceCase {
 }
 
 func TestServeAnswersAsTheCommandLine(t *testing.T) {
-	server := startDaemon(t, "serve", "--bugs", serviceBugs, "--database", tempFile(t, "jobs.db", ""))
+	clone := cloneWithAFix(t)
+	server := startDaemon(t, "serve", "--repo", "widget="+clone, "--bugs", serviceBugs, "--database", tempFile(t, "jobs.db", ""))
 	describe := serviceCase{"describe", map[string]any{"patch": contentOf(t, exampleFix), "reverse": true},
 		qtrJSON[map[string]any](t, "", "describe", "--patch", exampleFix, "--reverse")}
-	for _, c := range append(serviceCases(t), describe) {
+	for _, c := range append(serviceCases(t, clone), describe) {
 		if got := fromJSON[map[string]any](t, server.call("/v1/"+c.name, c.request)); !reflect.DeepEqual(common(got), common(c.want)) {
 			t.Errorf("%s:\n got %v\nwant %v", c.name, got, c.want)
 		}
@@ -91,16 +104,17 @@ func TestServeAnswersAsTheCommandLine(t *testing.T) {
 }
 
 func TestMCPAnswersAsTheCommandLine(t *testing.T) {
-	transport := &mcp.CommandTransport{Command: qtrProcess(t, "mcp", "--bugs", serviceBugs)}
+	clone := cloneWithAFix(t)
+	transport := &mcp.CommandTransport{Command: qtrProcess(t, "mcp", "--repo", "widget="+clone, "--bugs", serviceBugs)}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	tools, err := session.ListTools(t.Context(), nil)
-	if err != nil || len(tools.Tools) != 2 || strings.Contains(toJSON(t, tools), "$ref") {
+	if err != nil || len(tools.Tools) != 3 || strings.Contains(toJSON(t, tools), "$ref") {
 		t.Errorf("tools: %s, %v", toJSON(t, tools), err)
 	}
-	for _, c := range serviceCases(t) {
+	for _, c := range serviceCases(t, clone) {
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.name, Arguments: c.request})
 		if err != nil || !reflect.DeepEqual(common(fromJSON[any](t, toJSON(t, result.StructuredContent))), common(c.want)) {
 			t.Errorf("%s: %v\n got %s\nwant %v", c.name, err, toJSON(t, result), c.want)

@@ -13,13 +13,15 @@ import (
 const instructions = `qtr estimates whether a patch is a correct fix for a bug report, without running tests.
 A score is a probability and can be wrong: use it to choose what to test or review first, never in place of tests.`
 
-// NewServer returns a server with the tools score and rank.
+// NewServer returns a server with the tools score, rank and locate.
 func NewServer(service *api.Service, version string, log *slog.Logger) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "qtr", Version: version}, &mcp.ServerOptions{Instructions: instructions})
 	addTool(server, log, "score", service.Score,
 		"Judge one patch against a bug report. Returns the probability that it is correct, a verdict of keep or drop, and the reasons.")
 	addTool(server, log, "rank", service.Rank,
 		"Order several candidate patches for one bug, best first. Equivalent patches share a rank; one that cannot be read gets an error row.")
+	addTool(server, log, "locate", service.Locate,
+		"Find the commits that fix a security advisory or a bug report, best first; "+service.Locator.Hint()+".")
 	return server
 }
 

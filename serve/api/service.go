@@ -16,8 +16,9 @@ import (
 // A Service answers requests. It reads only the files, and asks only the
 // hosts, that its fields name. It is safe for concurrent use.
 type Service struct {
-	Scorer qa.Scorer
-	Bugs   BugFinder
+	Scorer  qa.Scorer
+	Bugs    BugFinder
+	Locator Locator
 	// LLM, if set, describes patches and reads commits.
 	LLM *chat.Client
 }
