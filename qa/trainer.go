@@ -49,17 +49,22 @@ func NewTrainer(ctx context.Context, c *corpus.Corpus, options TrainOptions) (*T
 	if len(t.tools) == 0 {
 		return nil, errors.New("the default model needs tools' labelled diffs, and the corpus has none; try --model quatrain, or see 'qtr data stats'")
 	}
-	attempted := map[string]bool{}
-	for _, p := range slices.Concat(c.Patches, c.SWEPatches) {
-		if p.Origin != corpus.Developer {
-			attempted[c.Bug(p.Bug).Group] = true
-		}
-	}
-	t.fixes, t.spare = splitRows(fixes, func(group string) bool { return attempted[group] })
+	t.fixes, t.spare = splitRows(fixes, attempted(c))
 	if len(groupsOf(t.spare)) >= enoughSpareGroups {
 		t.shared, err = t.prepare(ctx, t.spare, t.tools)
 	}
 	return t, err
+}
+
+// attempted chooses the bug groups that have a tool's patch.
+func attempted(c *corpus.Corpus) func(group string) bool {
+	groups := map[string]bool{}
+	for _, p := range slices.Concat(c.Patches, c.SWEPatches) {
+		if p.Origin != corpus.Developer {
+			groups[c.Bug(p.Bug).Group] = true
+		}
+	}
+	return func(group string) bool { return groups[group] }
 }
 
 // Close frees the trainer. Its models stay open.
