@@ -81,11 +81,12 @@ func Mine(ctx context.Context, b *curate.Builder, client *tracker.Client, search
 			continue
 		}
 		issue, err := asker.ask(ctx, name)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if issue == nil {
+		case issue == nil:
 			continue
-		} else if issue.PullRequest {
+		case issue.PullRequest:
 			b.Skip(fmt.Errorf("%s is a pull request, whose text describes the fix", name))
 			continue
 		}

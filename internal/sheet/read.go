@@ -145,7 +145,7 @@ func (h header) row(place jsonl.Place, cells []string) (Row, bool) {
 
 // unguarded removes the apostrophe that keeps a spreadsheet from running a cell.
 func unguarded(cell string) string {
-	if len(cell) > 1 && cell[0] == '\'' && strings.Contains("=+-@", cell[1:2]) {
+	if len(cell) > 1 && cell[0] == '\'' && strings.ContainsAny(cell[1:2], "=+-@") {
 		return cell[1:]
 	}
 	return cell

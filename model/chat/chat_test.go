@@ -33,7 +33,7 @@ func TestYesNo(t *testing.T) {
 		reply chattest.Reply
 		want  float64
 	}{
-		"spellings add up":  {chattest.Reply{Text: "Yes", Top: map[string]float64{"Yes": 0.4, " yes": 0.2, "No": 0.2, "Not": 0.2}}, 0.75},
+		"spellings add up":  {chattest.Reply{Text: "Yes", Top: map[string]float64{"Yes": 0.4, "\nyes": 0.2, "No": 0.2, "Not": 0.2}}, 0.75},
 		"no is not listed":  {chattest.Reply{Text: "Yes", Top: map[string]float64{"Yes": 0.98, "The": 0.01}}, 0.98 / 0.985},
 		"certain":           {chattest.Yes(0), 1e-6},
 		"no logprobs":       {chattest.Reply{Text: "**No**, it does not."}, 0.1},
