@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"qtr/eval/document"
 	"qtr/internal/fold"
@@ -33,7 +34,11 @@ func onlyJudged(rows []int, columns []*column) []int {
 }
 
 func (v *view) String() string {
-	return fmt.Sprintf("%d patches (%d correct) in %d bug groups", len(v.rows), countTrue(v.labels), v.groups)
+	text := fmt.Sprintf("%d patches (%d correct) in %d bug groups", len(v.rows), countTrue(v.labels), v.groups)
+	if v.groups == 1 {
+		return strings.TrimSuffix(text, "s")
+	}
+	return text
 }
 
 func countTrue(values []bool) (n int) {
