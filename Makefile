@@ -42,7 +42,8 @@ models: build
 
 # PYTHON has bench/baseline/requirements.txt installed. See docs/speed.md for BENCHFLAGS.
 bench: build
-	go run ./bench -corpus $(DATA)/corpus -python '$(PYTHON)' $(BENCHFLAGS)
+	go run ./bench -corpus $(DATA)/corpus -advisories $(DATA)/advisories/advisories.jsonl.gz -repos '$(REPOS)' \
+		-python '$(PYTHON)' $(BENCHFLAGS)
 
 clean:
 	rm -rf bin dist

@@ -24,7 +24,7 @@ const prepareCall = "prepare"
 func (s setting) serveCall(call string) error {
 	feature, input, _ := strings.Cut(call, ":")
 	if feature == prepareCall {
-		return s.writeInputs()
+		return cmp.Or(s.writeInputs(), s.writeAdvisories())
 	}
 	ctx := context.Background()
 	var elapsed time.Duration
@@ -32,6 +32,8 @@ func (s setting) serveCall(call string) error {
 	switch feature {
 	case "rank":
 		elapsed, err = s.callRank(ctx, input)
+	case "index", "locate":
+		elapsed, err = s.callLocate(ctx, feature, input)
 	case "train":
 		elapsed, err = s.callTrain(ctx)
 	default:

@@ -17,7 +17,7 @@ import (
 
 // A setting says where the programs and the inputs are.
 type setting struct {
-	qtr, python, corpus, repo, advisories string
+	qtr, python, corpus, repos, advisories string
 	// work holds the prepared inputs and a cache of the run's own.
 	work string
 }
@@ -35,8 +35,8 @@ func main() {
 	flag.StringVar(&s.qtr, "qtr", "bin/qtr", "the qtr `binary`")
 	flag.StringVar(&s.python, "python", "", "a Python with bench/baseline/requirements.txt; without it, no baselines")
 	flag.StringVar(&s.corpus, "corpus", "", "the corpus `folder`")
-	flag.StringVar(&s.repo, "repo", "", "a clone to index; without it, no locate")
-	flag.StringVar(&s.advisories, "advisories", "", "JSON Lines `file` with advisories of that clone")
+	flag.StringVar(&s.repos, "repos", "", "clones to locate in, as `OWNER/NAME=DIR,...`")
+	flag.StringVar(&s.advisories, "advisories", "", "JSON Lines `file` with advisories of those clones")
 	flag.StringVar(&s.work, "work", "", "`folder` to keep the inputs in (default: a temporary one)")
 	only := flag.String("only", "", "run the trials whose \"feature, input, interface\" matches this `pattern`")
 	call := flag.String("call", "", "internal: do one piece of in-process work")

@@ -60,24 +60,32 @@ func measureOnce(command *exec.Cmd) (measurement, string, error) {
 	return measurement{time.Since(start), peakMB(command.ProcessState)}, lines[len(lines)-1], nil
 }
 
+// repeat takes the median of up to limit runs.
+func repeat(limit int, run func(n int) (measurement, error)) (m measurement, err error) {
+	var times []time.Duration
+	for start := time.Now(); len(times) < limit && time.Since(start) < enoughTime; {
+		one, err := run(len(times))
+		if err != nil {
+			return m, err
+		}
+		times, m.peakMB = append(times, one.elapsed), max(m.peakMB, one.peakMB)
+	}
+	m.elapsed = median(times)
+	return m, nil
+}
+
 // process times whole new processes. It calls before, if given, ahead of each.
 func process(before func() error, command *exec.Cmd) func() (measurement, error) {
-	return func() (m measurement, err error) {
-		var times []time.Duration
-		for start := time.Now(); len(times) < enoughRuns && time.Since(start) < enoughTime; {
+	return func() (measurement, error) {
+		return repeat(enoughRuns, func(int) (measurement, error) {
 			if before != nil {
 				if err := before(); err != nil {
-					return m, err
+					return measurement{}, err
 				}
 			}
-			one, _, err := measureOnce(exec.Command(command.Path, command.Args[1:]...))
-			if err != nil {
-				return m, err
-			}
-			times, m.peakMB = append(times, one.elapsed), max(m.peakMB, one.peakMB)
-		}
-		m.elapsed = median(times)
-		return m, nil
+			m, _, err := measureOnce(exec.Command(command.Path, command.Args[1:]...))
+			return m, err
+		})
 	}
 }
 
@@ -145,5 +153,5 @@ func (s setting) inGo(before func() error, call string) func() (measurement, err
 }
 
 func (s setting) callCommand(call string) *exec.Cmd {
-	return exec.Command(os.Args[0], "-call", call, "-work", s.work, "-corpus", s.corpus, "-repo", s.repo, "-advisories", s.advisories)
+	return exec.Command(os.Args[0], "-call", call, "-work", s.work, "-corpus", s.corpus, "-repos", s.repos, "-advisories", s.advisories)
 }

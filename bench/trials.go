@@ -17,7 +17,7 @@ const (
 )
 
 func (s setting) trials() []trial {
-	return slices.Concat(s.pairTrials("small"), s.pairTrials("large"), s.rankTrials("one", "one bug"), s.rankTrials("all", "all `tools` rows"), s.trainTrials())
+	return slices.Concat(s.pairTrials("small"), s.pairTrials("large"), s.rankTrials("one", "one bug"), s.rankTrials("all", "all `tools` rows"), s.locateTrials(), s.trainTrials())
 }
 
 func (s setting) command(args ...string) *exec.Cmd { return exec.Command(s.qtr, args...) }
