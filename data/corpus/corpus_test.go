@@ -37,6 +37,23 @@ func TestVersion1LoadsAndSurvivesASave(t *testing.T) {
 	}
 }
 
+func TestSaveKeepsUsersOwnFields(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "bugs.jsonl")
+	if err := os.WriteFile(path, []byte(`{"id": "A", "title": "Old", "team": {"name": "core"}}`), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	c, err := Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Bug("A").Title = "New"
+	err = c.Save(dir)
+	if saved, _ := os.ReadFile(path); err != nil || string(saved) != `{"group":"A","id":"A","team":{"name":"core"},"title":"New"}`+"\n" {
+		t.Errorf("got %s, %v", saved, err)
+	}
+}
+
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	for _, test := range []struct{ file, content, want string }{
 		{"corpus.json", `{"format": 2}`, "upgrade qtr"},

@@ -93,14 +93,6 @@ func tablePath(dir, name string) (path string, exists bool, err error) {
 	return plain + ".gz", zippedErr == nil, nil
 }
 
-// A table ties one file to one list of a corpus.
-type table struct {
-	name  string
-	rows  int
-	read  func(path string) []error
-	write func(path string) error
-}
-
 // tables lists bugs first, so that a save which stops half way leaves no row without its bug.
 func (c *Corpus) tables() []table {
 	bug := func(row *Bug) (string, *jsonl.Place) { return row.ID, &row.Place }
@@ -115,35 +107,8 @@ func (c *Corpus) tables() []table {
 	}
 }
 
-// maxBadRows ends the reading of a file that is plainly something else: so
-// many rows that do not decode, or that have no identity of their own.
-const maxBadRows = 10_000
-
-func newTable[T any](name string, rows *[]*T, identify func(*T) (string, *jsonl.Place)) table {
-	read := func(path string) (problems []error) {
-		identities := map[string]bool{}
-		for record, err := range jsonl.File(path) {
-			row := new(T)
-			if err == nil {
-				err = record.Decode(row)
-			}
-			if err != nil {
-				problems = append(problems, err)
-			} else {
-				identity, place := identify(row)
-				identities[identity], *place = true, record.Place
-				*rows = append(*rows, row)
-			}
-			if len(problems)+len(*rows)-len(identities) >= maxBadRows {
-				return append(problems, record.Errorf("past the limit of %d rows that are malformed or repeat an id; the rest was not read", maxBadRows))
-			}
-		}
-		return problems
-	}
-	return table{name, len(*rows), read, func(path string) error { return jsonl.WriteFile(path, *rows) }}
-}
-
-// Save writes the corpus to a folder. Each file is replaced whole or not at all.
+// Save writes the corpus to a folder, and keeps any fields of their own that users gave its rows there.
+// Each file is replaced whole or not at all.
 func (c *Corpus) Save(dir string) error {
 	for _, table := range c.tables() {
 		path, exists, err := tablePath(dir, table.name)

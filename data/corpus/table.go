@@ -1,0 +1,89 @@
+package corpus
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+
+	"qtr/internal/jsonl"
+)
+
+// A table ties one file to one list of a corpus.
+type table struct {
+	name  string
+	rows  int
+	read  func(path string) []error
+	write func(path string) error
+}
+
+// maxBadRows ends the reading of a file that is plainly something else: so
+// many rows that do not decode, or that have no identity of their own.
+const maxBadRows = 10_000
+
+func newTable[T any](name string, rows *[]*T, identify func(*T) (string, *jsonl.Place)) table {
+	read := func(path string) (problems []error) {
+		identities := map[string]bool{}
+		for record, err := range jsonl.File(path) {
+			row := new(T)
+			if err == nil {
+				err = record.Decode(row)
+			}
+			if err != nil {
+				problems = append(problems, err)
+			} else {
+				identity, place := identify(row)
+				identities[identity], *place = true, record.Place
+				*rows = append(*rows, row)
+			}
+			if len(problems)+len(*rows)-len(identities) >= maxBadRows {
+				return append(problems, record.Errorf("past the limit of %d rows that are malformed or repeat an id; the rest was not read", maxBadRows))
+			}
+		}
+		return problems
+	}
+	return table{name, len(*rows), read, func(path string) error { return writeRows(path, *rows, identify) }}
+}
+
+type fields = map[string]json.RawMessage
+
+// writeRows replaces a file. A row keeps the fields that it had there and that T lacks.
+func writeRows[T any](path string, rows []*T, identify func(*T) (string, *jsonl.Place)) error {
+	foreign := map[string]fields{}
+	for record, err := range jsonl.File(path) {
+		if errors.Is(err, fs.ErrNotExist) {
+			break
+		} else if err != nil {
+			return err
+		}
+		row, strict := new(T), json.NewDecoder(bytes.NewReader(record.Data))
+		if strict.DisallowUnknownFields(); strict.Decode(row) == nil {
+			continue
+		}
+		var stored fields
+		if err := errors.Join(record.Decode(row), record.Decode(&stored)); err != nil {
+			return err
+		}
+		for name := range fieldsOf(row) {
+			delete(stored, name)
+		}
+		identity, _ := identify(row)
+		foreign[identity] = stored
+	}
+	written := make([]any, len(rows))
+	for i, row := range rows {
+		written[i] = row
+		if identity, _ := identify(row); foreign[identity] != nil {
+			maps.Copy(foreign[identity], fieldsOf(row))
+			written[i] = foreign[identity]
+		}
+	}
+	return jsonl.WriteFile(path, written)
+}
+
+func fieldsOf(row any) (all fields) {
+	data, _ := json.Marshal(row) // Rows hold only strings, numbers and lists of them.
+	_ = json.Unmarshal(data, &all)
+	return all
+}
