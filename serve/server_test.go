@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -47,9 +48,9 @@ func start(t testing.TB, config Config) *testServer {
 	if config.Service.Scorer == nil {
 		config.Service.Scorer = servetest.Scorer{}
 	}
-	var log bytes.Buffer
-	config.Log = slog.New(slog.NewJSONHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	var err error
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	must(t, err)
+	config.Log = slog.New(slog.NewJSONHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	config.Jobs, err = jobs.Open(t.Context(), jobs.Options{Database: filepath.Join(t.TempDir(), "jobs.db"), MaxPending: 10, Log: config.Log})
 	must(t, err)
 	listener, err := Listen("127.0.0.1:0", "")
@@ -62,10 +63,12 @@ func start(t testing.TB, config Config) *testServer {
 	s.halt = sync.OnceValue(func() string {
 		http.DefaultClient.CloseIdleConnections()
 		cancel()
-		if err := errors.Join(<-ended, <-ended, config.Jobs.Close()); err != nil {
+		stopErr := errors.Join(<-ended, <-ended, config.Jobs.Close(), log.Close())
+		lines, err := os.ReadFile(log.Name())
+		if err := errors.Join(stopErr, err); err != nil {
 			t.Error(err)
 		}
-		return log.String()
+		return string(lines)
 	})
 	t.Cleanup(func() { s.halt() })
 	return s

@@ -15,7 +15,7 @@ import (
 
 // longBatch has enough different bugs and patches to keep a worker busy for a second or so.
 func longBatch() (batch api.Batch) {
-	for bug := range 60 {
+	for bug := range 120 {
 		id := fmt.Sprint("bug-", bug)
 		batch.Bugs = append(batch.Bugs, api.Bug{ID: id, Title: fmt.Sprintf("Upload stops after %d errors", bug), Description: strings.Repeat("It should go on. ", 10)})
 		for n := range 4 {
