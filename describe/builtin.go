@@ -16,11 +16,11 @@ const pieceBudget = 42
 
 // Builtin says in a sentence what a change does and where. It reads only the canonical change,
 // so every way of writing a patch gives the same words: this is the text for a model.
-func Builtin(c *change.Change) string { return sentence(c, false) }
+func Builtin(c *change.Change) string { return sentence(clausesOf(c, false), pieceBudget) }
 
 // BuiltinWithHeadings is Builtin for people. It also names a method that only a hunk's heading
-// or a wide context shows.
-func BuiltinWithHeadings(c *change.Change) string { return sentence(c, true) }
+// or a wide context shows, and may be longer.
+func BuiltinWithHeadings(c *change.Change) string { return sentence(clausesOf(c, true), 2*pieceBudget) }
 
 // A clause is one thing that a change does.
 type clause struct {
@@ -29,8 +29,7 @@ type clause struct {
 	minor bool
 }
 
-func sentence(c *change.Change, headings bool) string {
-	clauses := clausesOf(c, headings)
+func sentence(clauses []clause, budget int) string {
 	if slices.ContainsFunc(clauses, func(c clause) bool { return !c.minor }) {
 		clauses = slices.DeleteFunc(clauses, func(c clause) bool { return c.minor })
 	}
@@ -45,14 +44,14 @@ func sentence(c *change.Change, headings bool) string {
 		} else if c.place != "" {
 			part = "; in " + c.place + ", " + c.text
 		}
-		if i > 0 && pieces(text+part) > pieceBudget {
+		if i > 0 && pieces(text+part) > budget {
 			more = ", and more"
 			continue
 		}
 		text, place = text+part, c.place
 	}
 	text += more
-	return strings.ToUpper(text[2:3]) + text[3:] + "."
+	return strings.ToUpper(text[2:3]) + strings.TrimSuffix(text[3:], "…") + "."
 }
 
 // clausesOf returns more clauses than fit a sentence, if there are that many, and each only once.

@@ -98,8 +98,8 @@ func TestEmpty(t *testing.T) {
 }
 
 func TestCommentingOutRemoves(t *testing.T) {
-	file := File("A.java", "+fresh();\n+/* the original\n old();")
-	file.Hunks = append(file.Hunks, File("", " older();\n+*/\n kept();").Hunks...)
+	file := File("A.java", "+fresh();\n+last();\n+/* the original\n old();")
+	file.Hunks = append(file.Hunks, File("", " older();\n last();\n+*/\n kept();").Hunks...)
 	if c := Of(file); c.Removed() != "old()\nolder()" || c.Added() != "fresh()" {
 		t.Errorf("removes %q and adds %q", c.Removed(), c.Added())
 	}

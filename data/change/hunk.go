@@ -9,16 +9,8 @@ import (
 	"qtr/internal/syntax"
 )
 
-// contextLines is how far from a changed statement the unchanged ones are kept. It is the
-// default of diff and git, so a wider context, or an edited comment nearby, shows a model nothing more.
-const contextLines = 3
-
-// A hunkReader reduces the hunks of one file, in order.
-type hunkReader struct {
-	syntax.Reader
-	// commentedOut is set while a comment that the patch opened runs on past its hunk.
-	commentedOut syntax.State
-}
+// A hunkReader reduces the hunks of one file.
+type hunkReader struct{ syntax.Reader }
 
 // A side is a written hunk before or after the change.
 type side struct {
@@ -34,50 +26,62 @@ type placed struct {
 	first, last int
 }
 
-func (r *hunkReader) read(written patch.Hunk) []Hunk {
-	before, after := sidesOf(written)
-	start := r.StartOf(before.lines)
-	removed, oldEnd := r.Statements(before.lines, start)
-	added, newEnd := r.Statements(after.lines, cmp.Or(r.commentedOut, start))
-	if r.commentedOut = (syntax.State{}); newEnd.InComment() && !oldEnd.InComment() {
-		r.commentedOut = newEnd
-	}
-
-	lines := make([]placed, 0, len(removed)+len(added))
-	var next Match
-	for _, match := range append(Align(r.identities(removed), r.identities(added)), Match{len(removed), len(added)}) {
-		for _, s := range removed[next.Old:match.Old] {
-			lines = append(lines, before.place(s, patch.Removed))
+func (r hunkReader) read(written []patch.Hunk) []Hunk {
+	var hunks []Hunk
+	for len(written) > 0 {
+		section := written[0].Section
+		var removed, added []placed
+		// A comment that the patch opens may run on into later hunks, which are then read as one.
+		var open syntax.State
+		for offset := 0; ; {
+			before, after := sidesOf(written[0], offset)
+			start := r.StartOf(before.lines)
+			oldStatements, oldEnd := r.Statements(before.lines, start)
+			newStatements, newEnd := r.Statements(after.lines, cmp.Or(open, start))
+			removed, added = before.place(removed, oldStatements, patch.Removed), after.place(added, newStatements, patch.Added)
+			written, open, offset = written[1:], newEnd, offset+len(before.lines)
+			if len(written) == 0 || !newEnd.InComment() || oldEnd.InComment() {
+				break
+			}
 		}
+		hunks = append(hunks, r.regroup(r.interleave(removed, added), section)...)
+	}
+	return hunks
+}
+
+// interleave compares the statements of the two sides, and turns those that both have into context.
+func (r hunkReader) interleave(before, after []placed) []placed {
+	lines := make([]placed, 0, len(before)+len(after))
+	var next Match
+	for _, match := range append(Align(r.identities(before), r.identities(after)), Match{len(before), len(after)}) {
+		lines = append(lines, before[next.Old:match.Old]...)
 		// A diff that rewrites unchanged lines, to indent them say, misplaces what it adds among them.
 		earliest, latest := 0, math.MaxInt
 		if next.Old > 0 {
-			earliest = before.place(removed[next.Old-1], patch.Context).last + 1
+			earliest = before[next.Old-1].last + 1
 		}
-		if match.Old < len(removed) {
-			latest = before.place(removed[match.Old], patch.Context).first - 1
+		if match.Old < len(before) {
+			latest = before[match.Old].first - 1
 		}
-		for _, s := range added[next.New:match.New] {
-			line := after.place(s, patch.Added)
-			line.first = min(max(line.first, earliest), latest)
-			line.last = line.first
-			lines = append(lines, line)
+		for _, line := range after[next.New:match.New] {
+			at := min(max(line.first, earliest), latest)
+			lines = append(lines, placed{line.Line, at, at})
 		}
-		if match.New < len(added) {
-			kept := before.place(removed[match.Old], patch.Context)
-			kept.Line = after.place(added[match.New], patch.Context).Line
-			kept.OldDepth = removed[match.Old].Depth
+		if match.New < len(after) {
+			kept := before[match.Old]
+			kept.Op, kept.Statement, kept.Number = patch.Context, after[match.New].Statement, after[match.New].Number
 			lines = append(lines, kept)
 		}
 		next = Match{match.Old + 1, match.New + 1}
 	}
-	return r.regroup(lines, written.Section)
+	return lines
 }
 
-func sidesOf(written patch.Hunk) (before, after side) {
+// sidesOf splits a hunk that has offset old lines above it.
+func sidesOf(written patch.Hunk, offset int) (before, after side) {
 	before.start, after.start = written.OldStart, written.NewStart
 	for _, line := range written.Lines {
-		position := 2 * len(before.lines)
+		position := 2 * (offset + len(before.lines))
 		if line.Op != patch.Added {
 			position++
 			before.lines, before.position = append(before.lines, line.Text), append(before.position, position)
@@ -89,108 +93,24 @@ func sidesOf(written patch.Hunk) (before, after side) {
 	return before, after
 }
 
-func (s side) place(statement syntax.Statement, op patch.Op) placed {
-	first, last := int(statement.Tokens[0].Line), int(statement.Tokens[len(statement.Tokens)-1].Line)
-	line := Line{Statement: statement, Op: op, OldDepth: statement.Depth}
-	if s.start > 0 {
-		line.Number = s.start + first
+// place appends the side's statements to lines.
+func (s side) place(lines []placed, statements []syntax.Statement, op patch.Op) []placed {
+	lines = slices.Grow(lines, len(statements))
+	for _, statement := range statements {
+		first, last := int(statement.Tokens[0].Line), int(statement.Tokens[len(statement.Tokens)-1].Line)
+		line := Line{Statement: statement, Op: op, OldDepth: statement.Depth}
+		if s.start > 0 {
+			line.Number = s.start + first
+		}
+		lines = append(lines, placed{line, s.position[first], s.position[last]})
 	}
-	return placed{line, s.position[first], s.position[last]}
+	return lines
 }
 
-func (r *hunkReader) identities(statements []syntax.Statement) []string {
-	identities := make([]string, len(statements))
-	for i, s := range statements {
-		identities[i] = identity(s, r.Language)
+func (r hunkReader) identities(lines []placed) []string {
+	identities := make([]string, len(lines))
+	for i, line := range lines {
+		identities[i] = identity(line.Statement, r.Language)
 	}
 	return identities
-}
-
-// regroup cuts lines into hunks that keep only the context near a change.
-func (r *hunkReader) regroup(lines []placed, section string) []Hunk {
-	near := nearChanges(lines)
-	var hunks []Hunk
-	outer := r.scopeOf(section)
-	for start := 0; start < len(lines); start++ {
-		var hunk Hunk
-		var inner scope
-		for named := false; start < len(lines) && near[start]; start++ {
-			line := lines[start].Line
-			hunk.Lines = append(hunk.Lines, line)
-			inner, outer = inner.enter(line), outer.enter(line)
-			if line.Op != patch.Context && !named {
-				hunk.Class, hunk.Method = inner.innermost(syntax.Class), inner.innermost(syntax.Function)
-				hunk.Heading = cmp.Or(outer.innermost(syntax.Function), outer.innermost(syntax.Class))
-				named = true
-			}
-		}
-		if slices.ContainsFunc(hunk.Lines, func(l Line) bool { return l.Op != patch.Context }) {
-			hunk.Steps = stepsOf(hunk.Lines)
-			hunks = append(hunks, hunk)
-		}
-		if start < len(lines) {
-			outer = outer.enter(lines[start].Line)
-		}
-	}
-	return hunks
-}
-
-// nearChanges marks the changed lines, and those within contextLines of one.
-func nearChanges(lines []placed) []bool {
-	const reach, far = 2 * contextLines, 1 << 40
-	near := make([]bool, len(lines))
-	// A change lies where the old statements that it removes lay, or else where it is inserted.
-	above := -far
-	for i, line := range lines {
-		replaces := line.Op == patch.Added && i > 0 && lines[i-1].Op != patch.Context
-		if line.Op != patch.Context && !replaces {
-			above = line.last
-		}
-		near[i] = line.Op != patch.Context || line.first-above <= reach
-	}
-	below := far
-	for i, line := range slices.Backward(lines) {
-		if line.Op != patch.Context {
-			below = line.first
-		}
-		near[i] = near[i] || below-line.last <= reach
-	}
-	return near
-}
-
-// A scope lists the declarations that are open, outermost first.
-type scope []Line
-
-// scopeOf reads the heading that git writes after "@@".
-func (r *hunkReader) scopeOf(section string) scope {
-	statements, _ := r.Statements([]string{section}, syntax.State{})
-	for _, s := range statements {
-		if s.Kind == syntax.Function || s.Kind == syntax.Class {
-			if s.Depth = 0; r.Language.HasBraces() {
-				s.Depth = -1 << 30
-			}
-			return scope{{Statement: s}}
-		}
-	}
-	return nil
-}
-
-// enter returns the scope at a line. A declaration is in its own scope, unless it is new.
-func (s scope) enter(line Line) scope {
-	for len(s) > 0 && s[len(s)-1].Depth >= line.Depth {
-		s = s[:len(s)-1]
-	}
-	if (line.Kind == syntax.Function || line.Kind == syntax.Class) && line.Op != patch.Added {
-		return append(s, line)
-	}
-	return s
-}
-
-func (s scope) innermost(kind syntax.Kind) string {
-	for _, line := range slices.Backward(s) {
-		if line.Kind == kind {
-			return line.Name()
-		}
-	}
-	return ""
 }

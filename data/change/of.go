@@ -59,8 +59,6 @@ func fileOf(written patch.File, keepQualifiers bool) File {
 		file.OldName = old
 	}
 	reader := hunkReader{Reader: syntax.Reader{Language: file.Language, Class: file.Stem(), KeepQualifiers: keepQualifiers}}
-	for _, hunk := range written.Hunks {
-		file.Hunks = append(file.Hunks, reader.read(hunk)...)
-	}
+	file.Hunks = reader.read(written.Hunks)
 	return file
 }

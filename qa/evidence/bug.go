@@ -111,14 +111,16 @@ func (b *Bug) testsMention(symbol string) bool {
 	return b.tests.symbols.has(symbol) || b.failures.symbols.has(symbol)
 }
 
-// testsHold reports whether the failing tests hold every symbol of a literal's text, which is more than a digit or a sign.
-func (b *Bug) testsHold(literal string) bool {
+// onlyTestsHold reports whether the failing tests hold every symbol of a literal's text, and the report does not.
+func (b *Bug) onlyTestsHold(literal string) bool {
+	reported := true
 	for symbol := range symbols(literal) {
 		if !b.testsMention(symbol) {
 			return false
 		}
+		reported = reported && b.mentions(symbol)
 	}
-	return len(literal) > 1
+	return !reported && len(literal) > 1
 }
 
 // expects reports whether the report or a failing test may be asking for an exception.

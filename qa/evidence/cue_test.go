@@ -43,6 +43,8 @@ func TestCuesShowWhereTheyShould(t *testing.T) {
 		"misindented":           {python(" a()\n+  b()"), python(" class A:\n+    '''Doc.'''\n+class B:\n+    '''Doc.'''\n+x = 1")},
 		"swallows_exception":    {python("+try:\n+    a()\n+except E:\n+    pass"), python("+try:\n+    a()\n+except E:\n+    raise F()")},
 		"unused_variable":       {java("+int n = 0;\n a();"), java("+int n = 0;\n a(n);")},
+		"unused_parameter":      {python("-def f(a):\n+def f(a, b):\n     g(a)"), python("-def f(a):\n+def f(a, b):\n+    g(b)")},
+		"repeats_context":       {java(" a();\n+a();"), java(" a();\n+b();")},
 		"moves_boundary":        {java("-if (a < b) {\n+if (a <= b) {"), java("-if (a < b) {\n+if (a > b) {")},
 		"null_check_fits":       {java("+if (prices == null) return 0;"), java("+if (n == 0) return 0;")},
 		"throws_expected":       {java("+throw new EmptyCartException();"), java("+throw new OtherException();")},

@@ -73,6 +73,8 @@ var conditionCues = []cue{
 		shows: func(s *site) bool { return holdsNull(s.added) && s.bug.failsOnNull }},
 	{term: term{"null_check_unasked", against, "adds a check for null, though the bug shows no null failure", ""},
 		shows: func(s *site) bool { return len(s.tests) > 0 && holdsNull(s.added) && !s.bug.failsOnNull }},
+	{term: term{"ignores_null", against, "adds nothing about null, which is what the bug fails on", ""},
+		measure: func(f *facts) float64 { return flag(f.bug.failsOnNull && !holdsNull(f.gained)) }},
 	{term: term{"bounds_check_fits", favours, "checks a bound, which is what the bug fails on", ""},
 		shows: func(s *site) bool {
 			return s.bug.failsOnBounds && slices.ContainsFunc(s.tests, func(t test) bool {

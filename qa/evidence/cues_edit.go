@@ -28,7 +28,7 @@ var editCues = []cue{
 	{term: term{"only_removes", neutral, "only removes code", ""},
 		measure: func(f *facts) float64 { return flag(len(f.gained) == 0 && len(f.lost) > 0) }},
 	{term: term{"removes_on_crash", against, "answers a crash by taking code away", ""},
-		measure: func(f *facts) float64 { return flag(len(f.bug.thrown) > 0) * magnitude(len(f.lost)) }},
+		measure: func(f *facts) float64 { return f.ifTests(flag(len(f.bug.thrown) > 0) * magnitude(len(f.lost))) }},
 	{term: term{"clean_removal", favours, "removes a whole piece of code and puts nothing stray in its place", ""},
 		measure: func(f *facts) float64 { return flag(len(f.gained) == 0) * magnitude(len(f.lost)) }},
 

@@ -25,6 +25,22 @@ var flowCues = []cue{
 		shows: func(s *site) bool {
 			return s.inserts(syntax.Declare, syntax.Assign) && s.hunk.uses[s.line.Name()] == 1
 		}},
+	{term: term{"names_a_value", favours, "gives a value a name and then uses it", ""},
+		shows: func(s *site) bool { return s.inserts(syntax.Declare) && s.hunk.uses[s.line.Name()] > 1 }},
+	{term: term{"unused_parameter", against, "adds a parameter that nothing nearby reads", ""},
+		shows: func(s *site) bool {
+			return s.rewrites(syntax.Function) && slices.ContainsFunc(s.added, func(t syntax.Token) bool {
+				return isVariable(t) && !syntax.IsCapitalised(t.Text) && s.gainedUses[t.Text] == 1 && !s.oldNames.has(t.Text)
+			})
+		}},
+	{term: term{"repeats_context", against, "repeats a statement that is already there", ""},
+		shows: func(s *site) bool {
+			after := len(s.Body) + 1 // and one more if the body has a closing brace
+			return s.Action == change.Insert && slices.ContainsFunc([]int{-1, after, after + 1}, func(offset int) bool {
+				other := s.neighbour(offset)
+				return other.Depth == s.line.Depth && slices.EqualFunc(other.Tokens, s.line.Tokens, func(a, b syntax.Token) bool { return a.Text == b.Text })
+			})
+		}},
 	{term: term{"assigns_itself", against, "assigns a variable to itself", ""},
 		shows: func(s *site) bool {
 			target, value := s.New.Assignment()
@@ -67,5 +83,5 @@ func breaksIndentation(h *hunk) bool {
 	bracketed := func(l change.Line) bool {
 		return holds(l.Tokens[len(l.Tokens)-1:], ",") || holds(l.Tokens[:1], "and", "or", ".", "+")
 	}
-	return h.file.Language == syntax.Python && !slices.ContainsFunc(h.Lines, bracketed) && misindented(h.after) && !misindented(h.before)
+	return h.file.Language == syntax.Python && !slices.ContainsFunc(h.Lines, bracketed) && misindented(h.after) && !misindented(h.Old())
 }

@@ -78,7 +78,7 @@ var tieCues = []cue{
 				return isMagicNumber(t) && !s.bug.mentions(t.Text) && !s.bug.testsMention(t.Text)
 			})
 		}},
-	{term: term{"unknown_message", neutral, "writes a message that the report does not give", ""},
+	{term: term{"unknown_message", against, "writes a message that the report does not give", ""},
 		shows: func(s *site) bool {
 			return slices.ContainsFunc(s.added, func(t syntax.Token) bool {
 				return t.Kind == syntax.String && strings.Count(t.Text, " ") > 1 && !s.bug.quotesText(t.Text, 0.5)
@@ -87,7 +87,7 @@ var tieCues = []cue{
 	{term: term{"tests_for_test_value", suspect, "makes a special case of a value from the failing test", ""},
 		shows: func(s *site) bool {
 			return len(s.tests) > 0 && slices.ContainsFunc(s.added, func(t syntax.Token) bool {
-				return (isMagicNumber(t) || t.Kind == syntax.String) && s.bug.testsHold(t.Unquoted())
+				return (isMagicNumber(t) || t.Kind == syntax.String) && s.bug.onlyTestsHold(t.Unquoted())
 			})
 		}},
 	{term: term{"swaps_for_alien", against, "swaps a name for an unrelated one", ""},

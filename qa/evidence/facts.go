@@ -18,19 +18,20 @@ type facts struct {
 	sites             []*site
 	// gained and lost are the tokens that the change adds and removes, less those that it only moves.
 	gained, lost []syntax.Token
+	gainedUses   map[string]int
 	// oldNames and newNames are those of the hunks, context included; fresh ones are only new, and gone ones only old.
 	oldNames, newNames, freshNames, goneNames set[string]
-	gainedNames, lostNames, touchedNames      set[string]
+	gainedNames, touchedNames                 set[string]
 	oldWords, gainedWords, touchedWords       set[string]
 	// freshPhrases are in the code only after the change.
 	freshPhrases set[phrase]
 }
 
-// A hunk is a change.Hunk with its two sides at hand.
+// A hunk is a change.Hunk with its new side at hand.
 type hunk struct {
 	*change.Hunk
-	file          *change.File
-	before, after []change.Line
+	file  *change.File
+	after []change.Line
 	// uses counts each name after the change.
 	uses        map[string]int
 	misindented bool
@@ -56,7 +57,7 @@ func gather(bug *Bug, c *change.Change, relevance float64) *facts {
 	var removed, added []syntax.Token
 	for _, file := range f.files {
 		for i := range file.Hunks {
-			h := &hunk{Hunk: &file.Hunks[i], file: file, before: file.Hunks[i].Old(), after: file.Hunks[i].New()}
+			h := &hunk{Hunk: &file.Hunks[i], file: file, after: file.Hunks[i].New()}
 			h.uses = make(map[string]int, 4*len(h.after))
 			for _, line := range h.Lines {
 				f.index(h, line, oldPhrases, addedPhrases)
@@ -79,8 +80,9 @@ func gather(bug *Bug, c *change.Change, relevance float64) *facts {
 		}
 	}
 	f.gained, f.lost = minus(added, removed), minus(removed, added)
-	f.gainedNames, f.lostNames = namesOf(f.gained), namesOf(f.lost)
-	f.freshNames, f.goneNames = without(f.gainedNames, f.oldNames), without(f.lostNames, f.newNames)
+	f.gainedUses = countTokens(f.gained)
+	f.gainedNames = namesOf(f.gained)
+	f.freshNames, f.goneNames = without(f.gainedNames, f.oldNames), without(namesOf(f.lost), f.newNames)
 	f.oldWords, f.gainedWords, f.touchedWords = wordsOf(f.oldNames), wordsOf(f.gainedNames), wordsOf(f.touchedNames)
 	f.freshPhrases = without(addedPhrases, oldPhrases)
 	return f
@@ -192,10 +194,7 @@ func minus(a, b []syntax.Token) []syntax.Token {
 	if len(a) == 0 || len(b) == 0 {
 		return a
 	}
-	counts := make(map[string]int, len(b))
-	for _, token := range b {
-		counts[token.Text]++
-	}
+	counts := countTokens(b)
 	var rest []syntax.Token
 	for _, token := range a {
 		if counts[token.Text]--; counts[token.Text] < 0 {
@@ -203,6 +202,14 @@ func minus(a, b []syntax.Token) []syntax.Token {
 		}
 	}
 	return rest
+}
+
+func countTokens(tokens []syntax.Token) map[string]int {
+	counts := make(map[string]int, len(tokens))
+	for _, token := range tokens {
+		counts[token.Text]++
+	}
+	return counts
 }
 
 func without[T comparable](a, b set[T]) set[T] {

@@ -35,25 +35,38 @@ func Fit(ctx context.Context, examples []Example, seed uint64) (*Model, error) {
 	}
 	bugs := byBug(examples)
 	families := []family{general, java, python}
-	panels := make([]*panel, len(families))
+	panels, taught := make([]*panel, len(families)), make([][]Example, len(families))
 	err := parallel.For(ctx, len(families), func(i int) (err error) {
-		if families[i] == general {
-			panels[i], err = fitPanel(ctx, bugs, seed)
-			return err
-		}
-		own := slices.DeleteFunc(slices.Clone(bugs), func(bug []Example) bool { return commonFamily(casesOf(bug)) != families[i] })
-		if len(own) >= fewestBugs && hasBothLabels(slices.Concat(own...)) {
+		own := slices.DeleteFunc(slices.Clone(bugs), func(bug []Example) bool {
+			return families[i] != general && commonFamily(casesOf(bug)) != families[i]
+		})
+		if taught[i] = slices.Concat(own...); families[i] == general || len(own) >= fewestBugs && hasBothLabels(taught[i]) {
 			panels[i], err = fitPanel(ctx, own, seed)
 		}
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
 	m := &Model{panels: map[family]*panel{}}
 	for i, p := range panels {
 		if p != nil {
 			m.panels[families[i]] = p
+			p.Alone.borrow(panels[0].Alone, taught[i])
+			p.Among.borrow(panels[0].Among, taught[i])
 		}
 	}
-	return m, err
+	return m, nil
+}
+
+// borrow takes from the general stage the cues that were missing from all of a family's
+// examples, as those of failing tests are from a benchmark that hides them.
+func (s *stage) borrow(from stage, taught []Example) {
+	for _, e := range from.Entries {
+		if e.column < len(cues()) && !slices.ContainsFunc(taught, func(x Example) bool { return !math.IsNaN(x.Case.findings[e.column].value) }) {
+			s.Entries = append(slices.Clip(s.Entries), e)
+		}
+	}
 }
 
 // byBug gathers the examples of each bug, in an order that ignores the input's.

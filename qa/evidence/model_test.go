@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"qtr/data/change/changetest"
+	"qtr/data/report"
 	"qtr/internal/stats"
 	"qtr/model/linear"
 )
@@ -144,5 +145,24 @@ func TestFormat1StillOpens(t *testing.T) {
 	}
 	if got, want := m.Alone(observe("-while (a) { b(); }")).Probability, linear.Sigmoid(0.5-2*(1-0.25)); got != want {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAFamilyBorrowsTheCuesThatItsExamplesLack(t *testing.T) {
+	examples, untested := examplesOf(40, 1), NewBug(&report.Report{Title: crash.Title})
+	for i := range 80 {
+		bug := fmt.Sprint("python", i/2)
+		examples = append(examples, Example{Observe(untested, changetest.Hunk("cart.py", fmt.Sprintf("+f(%d)", i)), 0.5), bug, bug, i%3 == 0})
+	}
+	m, err := Fit(t.Context(), examples, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	entryOf := func(f family) entry {
+		entries := m.panels[f].Alone.Entries
+		return entries[slices.IndexFunc(entries, func(e entry) bool { return e.Name == "touched_words_in_tests" })]
+	}
+	if entryOf(python) != entryOf(general) {
+		t.Errorf("got %+v, want %+v", entryOf(python), entryOf(general))
 	}
 }

@@ -173,7 +173,7 @@ func pairsOf(samples []sample, seed uint64) []pair {
 	return pairs
 }
 
-// standardise centres and scales one term's values. A missing one becomes 0.
+// standardise centres and scales one term's values. A missing one becomes 0; if all are, the scale is infinite.
 func standardise(samples []sample, t, capacity int) (column []float64, mean, scale float64) {
 	var n, sum, squares float64
 	column = make([]float64, len(samples), capacity)
@@ -182,8 +182,10 @@ func standardise(samples []sample, t, capacity int) (column []float64, mean, sca
 			n, sum, squares = n+1, sum+column[i], squares+column[i]*column[i]
 		}
 	}
-	mean = sum / max(n, 1)
-	scale = math.Sqrt(max(squares/max(n, 1)-mean*mean, 0)) + spreadFloor
+	if scale = math.Inf(1); n > 0 {
+		mean = sum / n
+		scale = math.Sqrt(max(squares/n-mean*mean, 0)) + spreadFloor
+	}
 	for i, x := range column {
 		if column[i] = (x - mean) / scale; math.IsNaN(x) {
 			column[i] = 0
