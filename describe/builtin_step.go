@@ -228,9 +228,9 @@ func replacement(step change.Step) string {
 	for range 2 * briefTokens {
 		removed, added = before[prefix:len(before)-suffix], after[prefix:len(after)-suffix]
 		switch {
-		case prefix > 0 && !(startsOperand(removed) && startsOperand(added)):
+		case prefix > 0 && (!startsOperand(removed) || !startsOperand(added)):
 			prefix--
-		case suffix > 0 && !(endsOperand(removed) && endsOperand(added)):
+		case suffix > 0 && (!endsOperand(removed) || !endsOperand(added)):
 			suffix--
 		}
 	}

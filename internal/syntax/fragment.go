@@ -99,10 +99,10 @@ func openDocstring(lines []string) string {
 func closesString(before, after string, above, below []string) bool {
 	before = strings.TrimRight(before, "rRbBfFuU")
 	switch {
-	case before != "" && strings.Contains("=(,[+", before[len(before)-1:]), strings.HasSuffix(before, "return"):
+	case before != "" && strings.ContainsAny(before[len(before)-1:], "=(,[+"), strings.HasSuffix(before, "return"):
 		return false
 	case after != "" && !strings.HasPrefix(after, "# "):
-		return strings.Contains("),%", after[:1]) || strings.HasPrefix(after, ".format(")
+		return strings.ContainsAny(after[:1], "),%") || strings.HasPrefix(after, ".format(")
 	case before != "":
 		return true
 	}

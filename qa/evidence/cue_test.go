@@ -108,3 +108,14 @@ func FuzzObserve(f *testing.F) {
 		}
 	})
 }
+
+func TestUnrelatedNeedsTheNetworkAndTheWordsToAgree(t *testing.T) {
+	bug := NewBug(crash)
+	far, near := changetest.Hunk("Logger.java", " flush(stream);\n+close(stream);"), changetest.Hunk("Cart.java", " flush(stream);\n+close(stream);")
+	unrelated := func(c *change.Change, relevance float64) float64 {
+		return findingOf(t, Observe(bug, c, relevance), "unrelated").value
+	}
+	if unrelated(far, 0.05) != 1 || unrelated(far, 0.9) != 0 || unrelated(near, 0.05) != 0 {
+		t.Errorf("got %v, %v and %v", unrelated(far, 0.05), unrelated(far, 0.9), unrelated(near, 0.05))
+	}
+}

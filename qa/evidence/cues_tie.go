@@ -13,6 +13,10 @@ import (
 var tieCues = []cue{
 	{term: term{"relevance", favours, "reads as an answer to the report", "does not read as an answer to the report"},
 		measure: func(f *facts) float64 { return min(max(linear.Logit(f.relevance), -4), 4) }},
+	// Among patches that pass the tests, more relevance is little use; very little of it still is.
+	{term: term{"off_topic", suspect, "reads as a fix for some other report", ""},
+		measure: func(f *facts) float64 { return min(max(-2-linear.Logit(f.relevance), 0), 2) }},
+	{term: term{"unrelated", fatal, "has nothing to do with the report or the failing tests", ""}, measure: isUnrelated},
 	{term: term{"title_covered", favours, "concerns what the title is about", "has little to do with the words of the title"},
 		measure: func(f *facts) float64 { return f.ifReport(f.bug.title.words.share(f.gainedWords, f.oldWords)) }},
 	{term: term{"touched_names_in_report", favours, "edits statements whose names the report mentions", "edits statements whose names the report does not mention"},
@@ -109,6 +113,18 @@ func (f *facts) ifTests(value float64) float64 {
 		return missing
 	}
 	return value
+}
+
+// isUnrelated requires the QA network and the plain words to agree that a change belongs to another bug.
+func isUnrelated(f *facts) float64 {
+	const lowRelevance, fewWords = 0.3, 0.15
+	b := f.bug
+	named := slices.ContainsFunc(f.hunks, func(h *hunk) bool {
+		stem := h.file.Stem()
+		return stem == "" || b.mentions(stem) || b.mentions(h.Method) || b.testsMention(stem) || wordsOfName(stem).shared(b.title.words, b.testNames) > 0
+	})
+	return flag(f.relevance < lowRelevance && len(f.hunks) > 0 && !named && b.title.words.shared(f.oldWords, f.gainedWords) == 0 &&
+		f.oldWords.share(b.body.words, b.tests.words, b.failures.words) < fewWords)
 }
 
 func (f *facts) isAlien(name string) bool {
