@@ -47,18 +47,20 @@ type Task struct {
 	sample rank.Sample
 }
 
-// A Dataset is labelled advisories, ready to train on.
+// A Dataset is labelled advisories, ready to train on. Its user closes it.
 type Dataset struct {
 	Tasks []*Task
 	Folds int
 	Seed  uint64
 	// sieves has one for each fold, which has not seen it.
-	sieves []*rank.Sieve
+	sieves   []*rank.Sieve
+	embedder *feature.Embedder
+	whole    []rank.Example
 }
 
 // NewDataset indexes the advisories' repositories, which lie under root, and parts them into folds.
 func NewDataset(ctx context.Context, labelled []*advisory.Labelled, root string, folds int, seed uint64) (*Dataset, error) {
-	d := &Dataset{Seed: seed}
+	d := &Dataset{Seed: seed, embedder: feature.NewEmbedder()}
 	indexes := map[string]*history.Index{}
 	positions := map[string]map[string]int{}
 	for i, l := range labelled {
@@ -160,19 +162,30 @@ func (d *Dataset) fitSieve(ctx context.Context, use func(*Task) bool) (*rank.Sie
 	return rank.FitSieve(ctx, samples, d.Seed)
 }
 
+// Close frees the dataset's encoder.
+func (d *Dataset) Close() { d.embedder.Close() }
+
+// Whole is Examples over whole histories, which is what rankers learn from. It makes them once.
+func (d *Dataset) Whole(ctx context.Context) ([]rank.Example, error) {
+	if d.whole == nil {
+		examples, err := d.Examples(ctx, func(*Task) rank.Scope { return rank.Scope{} })
+		if err != nil {
+			return nil, err
+		}
+		d.whole = examples
+	}
+	return d.whole, nil
+}
+
 // Examples makes each task's shortlist, with the sieve that has not seen its repository.
-// Scope, if set, says which commits a task's may hold.
-func (d *Dataset) Examples(ctx context.Context, embedder *feature.Embedder, scope func(*Task) rank.Scope) ([]rank.Example, error) {
+// Scope says which commits a task's may hold.
+func (d *Dataset) Examples(ctx context.Context, scope func(*Task) rank.Scope) ([]rank.Example, error) {
 	bar := progress.Start(ctx, "reading the shortlists' diffs", len(d.Tasks))
 	defer bar.Done()
 	examples := make([]rank.Example, len(d.Tasks))
 	return examples, parallel.For(ctx, len(d.Tasks), func(i int) error {
 		task := d.Tasks[i]
-		var within rank.Scope
-		if scope != nil {
-			within = scope(task)
-		}
-		c, err := d.sieves[task.Fold].Sift(ctx, feature.NewSearch(task.Index, task.shown), within, embedder)
+		c, err := d.sieves[task.Fold].Sift(ctx, feature.NewSearch(task.Index, task.shown), scope(task), d.embedder)
 		if err != nil {
 			return fmt.Errorf("%s: %w", task.ID, err)
 		}

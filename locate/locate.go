@@ -18,8 +18,11 @@ import (
 // The default and the limit of Options.Top.
 const (
 	DefaultTop = 10
-	MaxTop     = 1000
+	MaxTop     = 200
 )
+
+// likely is the score from which a commit is taken for a fix.
+const likely = 0.5
 
 // Options are the settings of one search.
 type Options struct {
@@ -82,7 +85,7 @@ func (m *Model) Locate(ctx context.Context, repo *Repository, a *advisory.Adviso
 	r := ranking{c, m.ranker, stages, linked}
 	changes := r.changes(top)
 	result := &Result{Advisory: a.ID, Model: m.Name, Fixed: r.fixed(changes), Warnings: slices.Concat(warnings, r.warnings(absent))}
-	for _, change := range changes {
+	for _, change := range changes[:min(top, len(changes))] {
 		result.Commits = append(result.Commits, r.describe(change))
 	}
 	return result, nil
@@ -135,7 +138,9 @@ func (r ranking) isLinked(candidate int) bool {
 	return slices.Contains(r.linked, r.Candidates[candidate].Commit)
 }
 
-// changes groups the copies and returns the best changes, the linked ones first.
+func (r ranking) isLikely(candidate int) bool { return r.isLinked(candidate) || r.scores()[candidate] >= likely }
+
+// changes groups the copies and returns the top changes and any further likely ones, the linked ones first.
 func (r ranking) changes(top int) []change {
 	order := rank.Order(r.scores())
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(feature.Flag(r.isLinked(j)), feature.Flag(r.isLinked(i))) })
@@ -155,7 +160,7 @@ func (r ranking) changes(top int) []change {
 		}
 		if same := slices.IndexFunc(changes, func(c change) bool { return candidate.Bond(r.Index, r.Candidates[c.head]).Copy() }); same >= 0 {
 			take(&changes[same], candidate.Commit)
-		} else if len(changes) < top {
+		} else if len(changes) < top || r.isLikely(i) {
 			changes = append(changes, change{head: i})
 			take(&changes[len(changes)-1], candidate.Commit)
 		}
@@ -188,12 +193,12 @@ func (r ranking) describe(c change) Commit {
 
 // fixed ends the affected range on each line of history: at a change's first copy there, unless a further part of the fix follows.
 func (r ranking) fixed(changes []change) []string {
-	const likely, maxCommits = 0.5, 64
+	const maxCommits = 64
 	var commits [][]int
 	var owners []int
 	for owner, c := range changes {
 		for _, commit := range c.commits {
-			if (r.isLinked(c.head) || r.scores()[c.head] >= likely) && len(commits) < maxCommits {
+			if r.isLikely(c.head) && len(commits) < maxCommits {
 				commits, owners = append(commits, []int{commit}), append(owners, owner)
 			}
 		}

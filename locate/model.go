@@ -24,7 +24,6 @@ import (
 	"qtr/locate/feature"
 	"qtr/locate/rank"
 	"qtr/locate/rival"
-	"qtr/model/bert"
 )
 
 // The methods.
@@ -55,9 +54,6 @@ func NewRanker(method string) (rank.Ranker, error) {
 	}
 	return nil, fmt.Errorf("no method %q; use one of %s", method, strings.Join(Methods(), ", "))
 }
-
-// NewEmbedder returns the embedder that shortlists are measured with. The caller closes it.
-func NewEmbedder() *feature.Embedder { return feature.NewEmbedder(bert.Default) }
 
 const (
 	modelKind    = "qtr locate"
@@ -132,7 +128,7 @@ func readModel(r io.Reader) (*Model, error) {
 	if names, _ := feature.Describe[feature.Features](); !slices.Equal(names, file.Features) {
 		return nil, errors.New("it was trained on other features; train it again")
 	}
-	m := &Model{method: file.Method, sieve: new(rank.Sieve), embedder: NewEmbedder()}
+	m := &Model{method: file.Method, sieve: new(rank.Sieve), embedder: feature.NewEmbedder()}
 	if m.ranker, err = NewRanker(file.Method); err != nil {
 		return nil, err
 	}

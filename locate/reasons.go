@@ -53,7 +53,7 @@ func (r ranking) facts(c *feature.Candidate) []fact {
 	ids := r.sharedIDs(c.Commit)
 	return []fact{
 		{cmp.Or(when(c.NamesAdvisory > 0, "its message names the advisory"), when(c.KinNamesAdvisory > 0, "a copy or its merge names the advisory"), when(c.AddsName > 0, "its diff names the advisory")),
-			"NamesAdvisory KinNamesAdvisory AddsName Naming"},
+			"NamesAdvisory SubjectNamesAdvisory KinNamesAdvisory AddsName Naming"},
 		{cmp.Or(when(ids != "", "shares %s with the advisory", ids), when(c.KinSharesTicket+c.AddsTicket > 0, "a copy, its merge or its diff shares a ticket with the advisory")),
 			"SharesTicket KinSharesTicket AddsTicket Sharing"},
 		{r.window(c.Commit), "InFixed InAfterLast InAfterMentioned InDoubted KinInWindow WindowsCovered AlreadyAffected BeforeWindowEnd AfterWindowStart"},
@@ -63,7 +63,7 @@ func (r ranking) facts(c *feature.Candidate) []fact {
 			"Text TextShare TextNear TextInside KinText SubjectText SubjectCovered RarestWord MessageCovered Phrases MessageSymbols Similarity SimilarityGap"},
 		{r.shared("its diff has", inCode), "InChanged InAdded InRemoved InSection InHunks InTests InNotes Anywhere BestHunk Density RarestInCode ChangedShare HunksShare " +
 			"AnywhereShare BestHunkShare NotesShare TestsShare SymbolsChanged SymbolsInSection SymbolsAround SymbolsInTests"},
-		{cmp.Or(when(c.Committed >= 0, "made %.0f days before publication", c.Committed), when(c.Committed < 0, "made %.0f days after publication", -c.Committed)),
+		{timing(math.Ceil(float64(c.Committed))),
 			"Committed Authored FirstTwin CommitsBefore YearsBeforeID Released KinReleased"},
 		{when(c.RepairWords+c.WeaknessWords > 0, "reads like a repair of %s", strings.Join(r.Weaknesses.Names(), " or ")), "WeaknessWords RepairHunks RepairWords"},
 		{when(c.Security+c.Fault+c.SecurityWords > 0, "speaks of security or a fault"), "Security Fault Harden SecurityWords FaultWords HardenWords"},
@@ -108,12 +108,21 @@ func (r ranking) reasons(candidate int) []Reason {
 	return reasons[:min(len(reasons), maxReasons)]
 }
 
-// tie names the bond to the best other change, if there is one.
+func timing(daysEarly float64) string {
+	unit := cmp.Or(when(math.Abs(daysEarly) == 1, "day"), "days")
+	return cmp.Or(when(daysEarly == 0, "made on the day of publication"),
+		when(daysEarly > 0, "made %.0f %s before publication", daysEarly, unit), when(daysEarly < 0, "made %.0f %s after publication", -daysEarly, unit))
+}
+
+// tie names the bond to the best other change, if that is a likely fix.
 func (r ranking) tie(candidate int) string {
 	for _, other := range rank.Order(r.scores()) {
 		b := r.Candidates[candidate].Bond(r.Index, r.Candidates[other])
 		if other == candidate || b.Copy() {
 			continue
+		}
+		if r.scores()[other] < likely {
+			break
 		}
 		id := r.Index.ID(r.Candidates[other].Commit)[:12]
 		return cmp.Or(when(b.Branch > 0, "merged together with %s", id), when(b.Tickets+b.Cites > 0, "refers to %s or to its ticket", id),
@@ -130,7 +139,7 @@ func (r ranking) shared(lead string, found []terms.Term) string {
 	var words []string
 	for _, word := range terms.Words(r.Prose) {
 		term, _ := terms.Whole(word)
-		if i := r.Position(term); i >= 0 && weights[term] == 0 && terms.Has(set, term) {
+		if i := r.Position(term); i >= 0 && len(word) > 2 && weights[term] == 0 && terms.Has(set, term) {
 			weights[term], words = r.Weights[i], append(words, word)
 		}
 	}

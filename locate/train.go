@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"qtr/internal/progress"
+	"qtr/locate/feature"
 	"qtr/locate/rank"
 	"qtr/locate/rival"
 )
 
 // Train fits a method on a whole dataset.
 func Train(ctx context.Context, d *Dataset, method string) (*Model, error) {
-	m := &Model{Name: method, method: method, embedder: NewEmbedder()}
+	m := &Model{Name: method, method: method, embedder: feature.NewEmbedder()}
 	var err error
 	if m.ranker, err = NewRanker(method); err != nil {
 		return nil, err
@@ -21,8 +22,7 @@ func Train(ctx context.Context, d *Dataset, method string) (*Model, error) {
 	if method == LLMSPL && !slices.ContainsFunc(d.Tasks, func(task *Task) bool { return task.Judge != nil }) {
 		return nil, rival.ErrNeedsLLM
 	}
-	defer m.embedder.Close()
-	examples, err := d.Examples(ctx, m.embedder, nil)
+	examples, err := d.Whole(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -47,6 +47,7 @@ Protocols:
 		if err != nil {
 			return err
 		}
+		defer dataset.Close()
 		outcomes, err := evaluation.Run(command.Context(), dataset, distinct, protocols)
 		if err != nil {
 			return err

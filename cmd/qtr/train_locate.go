@@ -28,6 +28,7 @@ With --llm, it also learns how far to trust that model's answers.`,
 		if err != nil {
 			return err
 		}
+		defer dataset.Close()
 		model, err := locate.Train(command.Context(), dataset, method.value)
 		if err != nil {
 			return err

@@ -44,16 +44,14 @@ func Run(ctx context.Context, d *locate.Dataset, methods, protocols []string) ([
 	if d.Folds < 2 {
 		return nil, errors.New("folds are whole repositories, so the advisories must come from two or more")
 	}
-	embedder := locate.NewEmbedder()
-	defer embedder.Close()
-	whole, err := d.Examples(ctx, embedder, nil)
+	whole, err := d.Whole(ctx)
 	if err != nil {
 		return nil, err
 	}
 	e := &evaluation{d, protocols, map[string][]rank.Example{Whole: whole}, make([][]Outcome, len(d.Tasks))}
 	for _, protocol := range protocols {
 		if protocol == Sampled {
-			if e.examples[Sampled], err = d.Examples(ctx, embedder, sampledScopes(d)); err != nil {
+			if e.examples[Sampled], err = d.Examples(ctx, sampledScopes(d)); err != nil {
 				return nil, err
 			}
 		}

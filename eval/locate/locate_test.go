@@ -39,9 +39,8 @@ func TestFoldsAndSamplesKeepTheAnswersApart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	embedder := locate.NewEmbedder()
-	defer embedder.Close()
-	examples, err := d.Examples(t.Context(), embedder, sampledScopes(d))
+	defer d.Close()
+	examples, err := d.Examples(t.Context(), sampledScopes(d))
 	if err != nil {
 		t.Fatal(err)
 	}

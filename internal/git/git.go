@@ -54,9 +54,13 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{GitDir: filepath.Clean(gitDir), Shallow: shallow == "true", Bare: bare == "true"}, nil
 }
 
-// Stream runs a plumbing command and hands its output to read, which may stop early by
-// returning an error. Revisions that users chose must go through [Repo.Resolve] first.
+// Stream runs a plumbing command, which one "-c" setting may precede, and hands its output to read,
+// which may stop early by returning an error. Revisions that users chose must go through [Repo.Resolve] first.
 func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(io.Reader) error, args ...string) error {
+	name := args[0]
+	if name == "-c" {
+		name = args[2]
+	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	process := command(running, append([]string{"--git-dir=" + r.GitDir}, args...)...)
@@ -70,7 +74,7 @@ func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(io.Reader)
 	}
 	process.Stdout = in
 	ended := make(chan error, 1)
-	go func() { ended <- errors.Join(run(ctx, args[0], process), in.Close()) }()
+	go func() { ended <- errors.Join(run(ctx, name, process), in.Close()) }()
 	if err = read(out); err != nil {
 		stop()
 	} else {

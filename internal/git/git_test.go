@@ -80,3 +80,38 @@ func TestOpenExplainsAFolderThatIsNoRepository(t *testing.T) {
 		t.Errorf("Open: %v", err)
 	}
 }
+
+func TestCloneFollowsItsSourceAndOutlivesIt(t *testing.T) {
+	t.Setenv("QTR_CACHE", t.TempDir())
+	source := gittest.New(t)
+	for range 2 {
+		want := source.Commit("Change", nil)
+		repo, err := Clone(t.Context(), "file://"+source.Dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := repo.Resolve(t.Context(), "main"); got != want {
+			t.Fatalf("the clone is at %s, %v", got, err)
+		}
+	}
+	if err := os.RemoveAll(source.Dir); err != nil {
+		t.Fatal(err)
+	}
+	if repo, err := Clone(t.Context(), "file://"+source.Dir); repo == nil || !errors.Is(err, ErrStale) {
+		t.Errorf("without its source: %v", err)
+	}
+	if got := PublicURL("https://user:secret@example.com/r.git"); got != "https://example.com/r.git" {
+		t.Errorf("PublicURL = %s", got)
+	}
+}
+
+func TestLeavesAPartialCloneAsItIs(t *testing.T) {
+	source := gittest.New(t)
+	source.Commit("Start", map[string]string{"a": "1\n"})
+	source.Git("config", "uploadpack.allowFilter", "true")
+	clone := filepath.Join(t.TempDir(), "clone")
+	source.Git("clone", "--bare", "--filter=blob:none", "file://"+source.Dir, clone)
+	if data, err := open(t, clone).File(t.Context(), "HEAD", "a"); err == nil {
+		t.Errorf("git fetched %q into the clone", data)
+	}
+}

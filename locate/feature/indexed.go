@@ -15,7 +15,8 @@ type Indexed struct {
 
 	// Ids.
 	NamesAdvisory, KinNamesAdvisory, SharesTicket, KinSharesTicket float32 `trend:"+"`
-	NamesOthers, NamesRelated, Tickets                             float32
+	SubjectNamesAdvisory                                           float32 `trend:"+"`
+	SubjectNamesOthers, NamesOthers, NamesRelated, Tickets         float32
 
 	// The message's match: as it is, and over the best of all commits, of those near publication and of those in a window.
 	Text, TextShare, TextNear, TextInside, KinText float32 `trend:"+"`
@@ -80,6 +81,13 @@ func (s *Search) measureMessage(commit int, f *Indexed) {
 	if f.MessageCovered*f.MessageWords > 1.5 {
 		message := x.Message(commit)
 		f.Phrases = float32(terms.Shared(pairs(terms.Append(nil, message[:min(len(message), 400)])), s.phrases))
+	}
+	for id := range terms.IDs(x.Subject(commit)) {
+		if terms.Has(s.Names, id.Term()) {
+			f.SubjectNamesAdvisory = 1
+		} else if id.IsVulnerability() {
+			f.SubjectNamesOthers = 1
+		}
 	}
 	subject := terms.Of(x.Subject(commit))
 	f.SubjectText, f.SubjectCovered = s.weigh(subject, s.Weights), Share(terms.Shared(subject, s.Words), len(subject))

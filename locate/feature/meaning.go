@@ -22,6 +22,8 @@ type Meaning struct {
 }
 
 const (
+	// layers is as much of the encoder as pays: all six cost three times as much, for less than a point of recall.
+	layers            = 2
 	descriptionTokens = 72
 	headingTokens     = 24
 )
@@ -36,7 +38,11 @@ type Embedder struct {
 }
 
 // NewEmbedder returns an embedder, which the caller must close.
-func NewEmbedder(spec bert.Spec) *Embedder { return &Embedder{spec: spec} }
+func NewEmbedder() *Embedder {
+	e := &Embedder{spec: bert.Default}
+	e.spec.Layers = layers
+	return e
+}
 
 // Close frees the encoder.
 func (e *Embedder) Close() {

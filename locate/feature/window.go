@@ -85,7 +85,14 @@ func findWindows(x *history.Index, a *advisory.Advisory, prose string) []Window 
 			claims = append(claims, claim{release.Version, Fixed})
 		}
 	}
-	claims = append(claims, lastListed(x, a.AffectedVersions)...)
+	// Lists of affected versions have gaps, and only the end of each series tells of the fix.
+	for _, last := range slices.Backward(lastListed(x, a.AffectedVersions)) {
+		if !slices.ContainsFunc(claims, func(c claim) bool {
+			return c.role <= LastAffected && c.version.SameSeries(last.version) && c.version.Compare(last.version) >= 0
+		}) {
+			claims = append(claims, last)
+		}
+	}
 	var windows []Window
 	for _, c := range claims {
 		windows = append(windows, c.windows(x)...)
@@ -168,7 +175,7 @@ func (c claim) windows(x *history.Index) []Window {
 	if !exact && c.role != Fixed {
 		at--
 	}
-	if at < 0 || at >= len(x.Releases) || [2]int(x.Releases[at].Numbers[:2]) != [2]int(c.version.Numbers[:2]) {
+	if at < 0 || at >= len(x.Releases) || !x.Releases[at].SameSeries(c.version) {
 		return nil
 	}
 	own := Window{Role: Fixed, From: previousRelease(x, at), To: at}

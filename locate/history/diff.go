@@ -21,22 +21,31 @@ const (
 	// maxFileDiff and maxDiff bound the bytes kept of one file and one commit.
 	maxFileDiff = 256 << 10
 	maxDiff     = 2 << 20
+	// Scattered commits gain little from git's cache of 96 MiB, and filling it takes a third of the time.
+	smallCache = "core.deltaBaseCacheLimit=4m"
 )
 
 // Patches reads the commits' changes against their first parents and calls visit, concurrently, with each
 // one's position in commits. Whole is false if the clone lacks a blob, so that the change stops short.
 func (x *Index) Patches(ctx context.Context, commits []int, visit func(i int, change *patch.Patch, whole bool)) error {
 	var wanted []int
+	work := 0
 	for i, commit := range commits {
 		if files := x.Facts(commit).Files; files == 0 || files > maxDiffFiles {
 			visit(i, &patch.Patch{}, true)
 		} else {
-			wanted = append(wanted, i)
+			wanted, work = append(wanted, i), work+int(files)
 		}
 	}
 	// Neighbours in history share the bases of their deltas, which git then unpacks once.
 	slices.SortFunc(wanted, func(i, j int) int { return commits[j] - commits[i] })
-	parts := slices.Collect(slices.Chunk(wanted, len(wanted)/runtime.GOMAXPROCS(0)+1))
+	parts := make([][]int, min(runtime.GOMAXPROCS(0), 1+len(wanted)/8))
+	before := 0
+	for _, i := range wanted {
+		files := int(x.Facts(commits[i]).Files)
+		part := &parts[(before+files/2)*len(parts)/work]
+		*part, before = append(*part, i), before+files
+	}
 	return parallel.For(ctx, len(parts), func(n int) error {
 		for part := parts[n]; len(part) > 0; {
 			var ids []int
@@ -84,7 +93,7 @@ func (x *Index) streamPatches(ctx context.Context, commits []int, visit func(int
 				_, tooLong, err = lines.ReadLine()
 			}
 		}
-	}, "diff-tree", "--stdin", "-r", "-p", "-U2", "--root", "--always", "--no-renames", "--no-ext-diff", "--no-textconv", "--irreversible-delete")
+	}, "-c", smallCache, "diff-tree", "--stdin", "-r", "-p", "-U2", "--root", "--always", "--no-renames", "--no-ext-diff", "--no-textconv", "--irreversible-delete")
 	if err != nil && !errors.As(err, new(*git.Error)) {
 		return 0, err
 	}

@@ -68,6 +68,11 @@ func ParseVersion(name string) (Version, bool) {
 // Final reports whether the version is a release proper.
 func (v Version) Final() bool { return v.stage == 0 }
 
+// SameSeries reports whether two versions share their first two numbers.
+func (v Version) SameSeries(other Version) bool {
+	return slices.Equal(v.Numbers[:2], other.Numbers[:2])
+}
+
 // Compare orders versions.
 func (v Version) Compare(other Version) int {
 	return cmp.Or(slices.Compare(v.Numbers[:], other.Numbers[:]), cmp.Compare(v.stage, other.stage), cmp.Compare(v.step, other.step))

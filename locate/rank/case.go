@@ -15,6 +15,8 @@ import (
 type Case struct {
 	*feature.Query
 	Candidates []*feature.Candidate
+	// Embedder is open while the case is in use.
+	Embedder *feature.Embedder
 	// Unanswered says why the LLM gave no answer, once for each such question.
 	Unanswered []error
 	// Derived keeps, by name, the rows of features that a ranker has worked out for itself.

@@ -69,7 +69,7 @@ func (s *Sieve) Sift(ctx context.Context, search *feature.Search, scope Scope, e
 	}
 	commits = append(commits, kin(search.Index, commits, scope)...)
 
-	c := &Case{Query: search.Query}
+	c := &Case{Query: search.Query, Embedder: embedder}
 	for _, commit := range commits {
 		candidate := &feature.Candidate{Commit: commit}
 		search.Measure(commit, &candidate.Indexed)

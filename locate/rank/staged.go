@@ -60,8 +60,10 @@ func scoreAlone(trees *boost.Model, c *Case) []float64 {
 }
 
 func (s *Staged) addTies(c *Case, scores []float64) {
+	// Tied has learnt to correct a ranking 0 that saw half the data, so it would correct the real one too much.
+	const share = 0.6
 	for i, ties := range tie(c, scores) {
-		scores[i] += s.Tied.Predict(feature.Row(&ties))
+		scores[i] += share * s.Tied.Predict(feature.Row(&ties))
 	}
 }
 
@@ -132,7 +134,7 @@ func fitAlone(ctx context.Context, examples []Example, seed uint64) (*boost.Mode
 	})
 	_, trends := feature.Describe[feature.Features]()
 	return boost.Train(ctx, data, boost.Options{
-		PairWeight: 1, Trees: 200, LearningRate: 0.08, Leaves: 20, MinRows: 60, L2: 10, Bins: 63,
+		PairWeight: 1, Trees: 300, LearningRate: 0.06, Leaves: 20, MinRows: 60, L2: 10, Bins: 63,
 		RowFraction: 0.5, ColumnFraction: 0.25, Monotone: trends, Seed: seed,
 	})
 }

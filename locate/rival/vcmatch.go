@@ -3,13 +3,11 @@ package rival
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"qtr/internal/parallel"
 	"qtr/locate/feature"
 	"qtr/locate/rank"
 	"qtr/locate/rival/internal/neural"
-	"qtr/model/bert"
 	"qtr/model/boost"
 )
 
@@ -18,19 +16,12 @@ const embeddingWidth = 32
 
 var vcMatchWidth = feature.Width[vcMatchRow]() + 2*embeddingWidth
 
-// sentences embeds every commit of a shortlist, which only the encoder's first layer does fast enough. It lives as long as the process.
-var sentences = sync.OnceValue(func() *feature.Embedder {
-	spec := bert.Default
-	spec.Layers = 1
-	return feature.NewEmbedder(spec)
-})
-
 // vcMatchRows is F0: the handcrafted features, the description's vector and the message's.
 func vcMatchRows(ctx context.Context, c *rank.Case) ([][]float32, error) {
 	if rows := c.Derived["vcmatch"]; rows != nil {
 		return rows, nil
 	}
-	description, err := sentences().Description(ctx, c.Query)
+	description, err := c.Embedder.Description(ctx, c.Query)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +29,7 @@ func vcMatchRows(ctx context.Context, c *rank.Case) ([][]float32, error) {
 	for _, candidate := range c.Candidates {
 		headings = append(headings, feature.Heading(c.Index, candidate.Commit))
 	}
-	rows, err := sentences().Headings(ctx, headings)
+	rows, err := c.Embedder.Headings(ctx, headings)
 	if err != nil {
 		return nil, err
 	}
