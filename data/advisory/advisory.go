@@ -3,6 +3,7 @@
 package advisory
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -51,11 +52,15 @@ func (d Date) IsZero() bool { return d.day.IsZero() }
 func (d Date) MarshalText() ([]byte, error) { return []byte(d.day.Format(time.DateOnly)), nil }
 
 // UnmarshalText reads the day of an ISO 8601 date or timestamp, with or without a zone.
-func (d *Date) UnmarshalText(text []byte) (err error) {
-	if *d = (Date{}); len(text) > 0 {
-		d.day, err = time.Parse(time.DateOnly, string(text[:min(len(text), len(time.DateOnly))]))
+func (d *Date) UnmarshalText(text []byte) error {
+	if moment, err := time.Parse(time.RFC3339, string(text)); err == nil {
+		*d = DateOf(moment)
+	} else if *d = (Date{}); len(text) > 0 {
+		if d.day, err = time.Parse(time.DateOnly, string(text[:min(len(text), len(time.DateOnly))])); err != nil {
+			return fmt.Errorf("write the date %.40q as YYYY-MM-DD", text)
+		}
 	}
-	return err
+	return nil
 }
 
 // Bare returns the advisory as many real records are: a description, a date and references.

@@ -21,7 +21,7 @@ const (
 "references": [{"type": "WEB", "url": "https://example.com/a"}, {"type": "INTRODUCED", "url": "https://example.com/commit/abcdef0"}],
 "database_specific": {"cwe_ids": ["CWE-401"]}}`
 	osvYAML = `id: CVE-2020-1111
-published: 2020-02-03T04:05:06Z
+published: 2020-02-02T23:05:06-05:00
 details: |
   A leak in café.
 affected:
@@ -61,7 +61,7 @@ func TestEveryFormatGivesTheSameAdvisory(t *testing.T) {
 		ID: "CVE-2020-1111", Description: "A leak in café.", Published: DateOf(time.Date(2020, 2, 3, 0, 0, 0, 0, time.UTC)),
 		CWEs: []string{"CWE-401"}, Ranges: []Range{{Introduced: "1.0", Fixed: "1.10"}}, References: []string{"https://example.com/a"},
 	}}
-	for name, record := range map[string]string{"OSV": osvJSON, "YAML": osvYAML, "CVE 5": cve5, "NVD 2.0": nvd2, "NVD 1.1": nvd11} {
+	for name, record := range map[string]string{"OSV": osvJSON, "YAML": osvYAML, "CVE 5": cve5, "NVD 2.0": nvd2, "NVD 1.1": nvd11, "fenced": "```json\n" + osvJSON + "\n```\n"} {
 		windows, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(record, "\n", "\r\n"))
 		for _, saved := range []string{record, "\ufeff" + record, windows} {
 			if got, err := Read("stdin", strings.NewReader(saved)); err != nil || !reflect.DeepEqual(got, want) {
@@ -84,6 +84,12 @@ func TestReadsTextAndListsOfIDs(t *testing.T) {
 		if _, err := Read("bad", strings.NewReader(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
+	}
+}
+
+func TestProseHasPlainSpaces(t *testing.T) {
+	if got := FromText("", "café\u00a0before\t1.2—see https://example.com/a\u00a0now").Prose(); got != "café before 1.2 see   now" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 var (
@@ -24,11 +25,20 @@ var (
 
 // Links returns the references and the addresses in the description.
 func (a *Advisory) Links() []string {
-	return append(link().FindAllString(a.Description, -1), a.References...)
+	return append(link().FindAllString(a.plain(), -1), a.References...)
 }
 
-// Prose returns the description without its addresses.
-func (a *Advisory) Prose() string { return link().ReplaceAllString(a.Description, " ") }
+// Prose returns the description without its addresses, and with plain spaces for typographic ones and for marks outside ASCII.
+func (a *Advisory) Prose() string { return link().ReplaceAllString(a.plain(), " ") }
+
+func (a *Advisory) plain() string {
+	return strings.Map(func(r rune) rune {
+		if r == '\t' || r > unicode.MaxASCII && !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) {
+			return ' '
+		}
+		return r
+	}, a.Description)
+}
 
 // LinkedCommits returns the hashes, which may be shortened, and the Subversion revisions that the advisory links.
 func (a *Advisory) LinkedCommits() (hashes []string, revisions []int) {

@@ -98,6 +98,9 @@ func readText(name string, r io.Reader) ([]*Advisory, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, text.ErrEncoding
 	}
+	if records := pastedRecords(name, data); records != nil {
+		return records, nil
+	}
 	var listed []*Advisory
 	for word := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return strings.ContainsRune(" \t\r\n,;\"", r) }) {
 		if !IsID(word) {
@@ -106,6 +109,20 @@ func readText(name string, r io.Reader) ([]*Advisory, error) {
 		listed = append(listed, &Advisory{ID: word})
 	}
 	return listed, nil
+}
+
+// pastedRecords reads advisories' JSON from inside a Markdown fence or from under comment lines. For other text it returns nil.
+func pastedRecords(name string, data []byte) []*Advisory {
+	var rest []byte
+	for line := range bytes.Lines(data) {
+		if !bytes.HasPrefix(line, []byte("```")) && !bytes.HasPrefix(line, []byte("//")) && !bytes.HasPrefix(line, []byte("#")) {
+			rest = append(rest, line...)
+		}
+	}
+	if all, err := readJSON(name, bytes.NewReader(rest)); err == nil && len(all) > 0 && IsID(all[0].ID) {
+		return all
+	}
+	return nil
 }
 
 // FromText makes an advisory of any prose, such as a bug report. The first CVE or GHSA id in it becomes an alias.

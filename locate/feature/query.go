@@ -44,9 +44,9 @@ type Query struct {
 var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w/-]*[A-Za-z0-9]\.[a-z][a-z0-9]{0,5}\b`) })
 
 func newQuery(x *history.Index, a *advisory.Advisory) *Query {
-	prose := a.Prose()
-	prose = strings.ToValidUTF8(prose[:min(len(prose), maxProse)], "")
-	q := &Query{Advisory: a, Index: x, Prose: prose + "\n" + strings.Join(a.Symbols[:min(len(a.Symbols), 100)], " ")}
+	clip := func(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxProse)], "") }
+	prose := clip(a.Prose())
+	q := &Query{Advisory: a, Index: x, Prose: prose + "\n" + clip(strings.Join(a.Symbols, " "))}
 	q.Weaknesses = terms.WeaknessesOf(a.CWEs, prose)
 	q.Windows = findWindows(x, a, prose)
 	unnumbered := version().ReplaceAllString(q.Prose, " ")
