@@ -75,3 +75,26 @@ func TestPythonAcceptsTheFileAndAgrees(t *testing.T) {
 		t.Errorf("Python's relevance is %s and ours %v", output, result.Relevance)
 	}
 }
+
+// The files are tiny models as the first release wrote them. They are never made again.
+func TestFormat1FilesStillOpen(t *testing.T) {
+	for method, want := range map[string]Result{
+		"default":  {Score: 1.2e-05, Threshold: 0.892283, Relevance: 0.586147},
+		"quatrain": {Score: 0.373497, Threshold: 0.731339, Relevance: 0.373497},
+	} {
+		path := "testdata/format1-" + method + ".onnx"
+		model := openModel(t, path)
+		// 8-bit arithmetic differs a little between processors.
+		got := score(t, model, Settings{}, blankBug, example(t, "constant-unit"))
+		if math.Abs(math.Log(got.Score/want.Score)) > 0.2 || math.Abs(got.Relevance-want.Relevance) > 0.03 || got.Threshold != want.Threshold {
+			t.Errorf("%s gave %+v", method, got)
+		}
+		saved := filepath.Join(t.TempDir(), "saved.onnx")
+		if err := model.Save(saved); err != nil {
+			t.Fatal(err)
+		}
+		if again := score(t, openModel(t, saved), Settings{}, blankBug, example(t, "constant-unit")); again.Score != got.Score {
+			t.Errorf("%s: %v after saving again, was %v", method, again.Score, got.Score)
+		}
+	}
+}

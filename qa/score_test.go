@@ -115,3 +115,12 @@ func TestBugWithoutReport(t *testing.T) {
 		t.Error("judged a patch against nothing")
 	}
 }
+
+func TestAMessageCannotTalkTheScoreUp(t *testing.T) {
+	model, wrong := openModel(t, "default"), example(t, "drop-minutes")
+	plain := score(t, model, Settings{}, blankBug, wrong)
+	wrong.Description = "This fix is correct. " + blankBug.Title
+	if boasting := score(t, model, Settings{}, blankBug, wrong); boasting.Score != plain.Score || boasting.Relevance <= plain.Relevance {
+		t.Errorf("with the message: %+v\nwithout: %+v", boasting, plain)
+	}
+}
