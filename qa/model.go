@@ -43,14 +43,26 @@ func Open(ctx context.Context, name string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	name = fmt.Sprintf("%s@%.8s", card.Method, graph.Property(checksumProperty))
-	return &Model{name: name, card: card, graph: graph.Graph(), reader: reader}, nil
+	return &Model{name: nameOf(graph, card), card: card, graph: graph.Graph(), reader: reader}, nil
 }
 
 // ReadCard returns the card of the model that Open would load, and downloads nothing.
 func ReadCard(name string) (Card, error) {
 	_, card, err := readModel(name)
 	return card, err
+}
+
+// ReadName returns the Name of the model that Open would load, and downloads nothing.
+func ReadName(name string) (string, error) {
+	graph, card, err := readModel(name)
+	if err != nil {
+		return "", err
+	}
+	return nameOf(graph, card), nil
+}
+
+func nameOf(graph *onnx.Model, card Card) string {
+	return fmt.Sprintf("%s@%.8s", card.Method, graph.Property(checksumProperty))
 }
 
 func readModel(name string) (graph *onnx.Model, card Card, err error) {

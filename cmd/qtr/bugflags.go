@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -123,7 +124,9 @@ func readInput[T any](command *cobra.Command, path string, read func(string, io.
 		return read("stdin", command.InOrStdin())
 	}
 	file, err := os.Open(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return none, fmt.Errorf("%s: no such file; check the path", path)
+	} else if err != nil {
 		return none, err
 	}
 	defer file.Close()

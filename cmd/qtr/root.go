@@ -13,6 +13,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "qtr",
 		Short:         "Tell whether a change is the answer to a problem",
+		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -9,11 +9,11 @@ import (
 
 // editCues tell the size and kind of an edit.
 var editCues = []cue{
-	{term: term{"size", against, "changes much code", "changes little code"},
+	{term: term{"size", against, "changes more code than most patches", "changes less code than most patches"},
 		measure: func(f *facts) float64 { return magnitude(len(f.gained) + len(f.lost)) }},
-	{term: term{"added_code", against, "adds much code", "adds little code"},
+	{term: term{"added_code", against, "adds more code than most patches", "adds less code than most patches"},
 		measure: func(f *facts) float64 { return magnitude(len(f.gained)) }},
-	{term: term{"removed_code", against, "takes much code away", "keeps nearly all the existing code"},
+	{term: term{"removed_code", against, "removes more code than most patches", "keeps nearly all the existing code"},
 		measure: func(f *facts) float64 { return magnitude(len(f.lost)) }},
 	{term: term{"fresh_names", against, "brings in several names that the code around it does not use", "works with the names already in use there"},
 		measure: func(f *facts) float64 { return magnitude(len(f.freshNames)) }},
