@@ -164,7 +164,7 @@ func (s *study) published(ours []*column) document.Section {
 		}
 	}
 	if len(peers) > 0 {
-		section.Notes = append(section.Notes, "Rows and labels are the study's own, for the bugs that have a report. Some detectors had seen these bugs; our models had not.")
+		section.Notes = append(section.Notes, "Rows and labels are the study's own, for the bugs that have a report. Some detectors had seen these bugs; a fold's model never trains on those that it judges.")
 	}
 	return section
 }
