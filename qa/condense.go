@@ -69,7 +69,7 @@ func readBody(body string) (prose, frames []string) {
 	}
 	// Java lists the failing frame first, and Python last.
 	slices.Reverse(python)
-	nearest := append(java, python...)
+	nearest := slices.Concat(java, python)
 	prose = slices.DeleteFunc(prose, func(name string) bool { return len(name) > longestName && isASCII(name) })
 	return prose, names(strings.Join(nearest[:min(len(nearest), keptFrames)], " "))
 }
