@@ -215,7 +215,7 @@ func (s *Search) measureKin(commit int, twins []int, f *Indexed) {
 	f.Twins, f.OwnCommitter = float32(len(twins)), Flag(facts.Author == facts.Committer)
 	author := s.authors[facts.Author]
 	f.AuthorShare, f.AuthorSecurity = Share(int(author.commits), x.Len()), Share(author.security, author.commits+10)
-	kin := append(twins, commit)
+	kin := append([]int{commit}, twins...)
 	for _, twin := range twins {
 		f.EarlierTwins += Flag(twin < commit)
 	}

@@ -206,7 +206,7 @@ func (s *Search) promise() {
 			s.bestInside.raise(m)
 		}
 		if s.Index.Facts(commit).Files == 0 {
-			m.promise -= 1
+			m.promise--
 		}
 		s.best.raise(m)
 	}

@@ -180,8 +180,9 @@ func TestVersionsSort(t *testing.T) {
 func FuzzParseVersion(f *testing.F) {
 	f.Add("krb5-1.14.3-final")
 	f.Fuzz(func(t *testing.T, name string) {
-		if version, _ := ParseVersion(name); version.Compare(version) != 0 {
-			t.Error("a version differs from itself")
+		plain, _ := ParseVersion(name)
+		if prefixed, _ := ParseVersion("v" + name); prefixed != plain {
+			t.Errorf("%q reads as %v, and with a v as %v", name, plain, prefixed)
 		}
 	})
 }

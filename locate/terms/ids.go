@@ -89,5 +89,6 @@ func skip(text string, i int, while func(byte) bool) int {
 
 // endsWord tells the number of an id from the start of a version or a hash.
 func endsWord(text string, end int) bool {
-	return end == len(text) || !isLower(text[end]|0x20) && !(text[end] == '.' && end+1 < len(text) && isDigit(text[end+1]))
+	dotted := end+1 < len(text) && text[end] == '.' && isDigit(text[end+1])
+	return end == len(text) || !isLower(text[end]|0x20) && !dotted
 }
