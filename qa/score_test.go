@@ -124,3 +124,12 @@ func TestAMessageCannotTalkTheScoreUp(t *testing.T) {
 		t.Errorf("with the message: %+v\nwithout: %+v", boasting, plain)
 	}
 }
+
+func TestDecomposedAccentsScoreAsComposedOnes(t *testing.T) {
+	model := openModel(t, "default")
+	composed := score(t, model, Settings{}, blankBug, example(t, "reject-blank", "trimmed", "co\u00fbt\u00e9s"))
+	decomposed := score(t, model, Settings{}, blankBug, example(t, "reject-blank", "trimmed", "cou\u0302te\u0301s"))
+	if composed.Score != decomposed.Score {
+		t.Errorf("composed %v, decomposed %v", composed.Score, decomposed.Score)
+	}
+}

@@ -174,3 +174,11 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAFileNamedJSONIsNeverTakenForProse(t *testing.T) {
+	for _, content := range []string{"[[[[", "<html>Too many requests</html>"} {
+		if _, err := Read("flaw.JSON", strings.NewReader(content)); err == nil {
+			t.Errorf("%q was read as an advisory", content)
+		}
+	}
+}

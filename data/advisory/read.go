@@ -61,7 +61,7 @@ func Read(name string, r io.Reader) ([]*Advisory, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	var all []*Advisory
-	if jsonStart().Match(start) {
+	if jsonStart().Match(start) || strings.EqualFold(filepath.Ext(name), ".json") && len(start) > 0 {
 		all, err = readJSON(name, buffered)
 	} else if all, err = readText(name, buffered); err != nil {
 		err = fmt.Errorf("%s: %w", name, err)

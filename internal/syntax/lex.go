@@ -164,7 +164,7 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func wordLength(text string) int {
 	for i, r := range text {
-		if r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+		if r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) {
 			return i
 		}
 	}
