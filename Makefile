@@ -4,7 +4,7 @@ PREFIX  ?= $(HOME)/.local
 DATA    ?= data-sets
 DIST     = qtr-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build example test lint install dist models bench clean
+.PHONY: build example test lint install dist models rankers bench clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/qtr ./cmd/qtr
@@ -34,10 +34,17 @@ dist: build
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 	rm -r dist/$(DIST)
 
-# Retrains the models inside the binary.
+# Retrains the patch models inside the binary.
 models: build
 	bin/qtr train --corpus $(DATA)/corpus --out qa/models/default.onnx
 	bin/qtr train --corpus $(DATA)/corpus --model quatrain --out qa/models/quatrain.onnx
+	$(MAKE) build
+
+# Retrains the commit rankers inside the binary. CLONES holds each repository as OWNER/NAME.
+rankers: build
+	for model in default patchscout fixfinder vcmatch; do \
+		bin/qtr train locate --advisories $(DATA)/advisories --repos '$(CLONES)' --model $$model --out locate/models/$$model.json.gz || exit; \
+	done
 	$(MAKE) build
 
 # PYTHON has bench/baseline/requirements.txt installed. See docs/speed.md for BENCHFLAGS.
