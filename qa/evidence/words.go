@@ -39,7 +39,9 @@ func (s set[T]) share(others ...set[T]) float64 { return s.shared(others...) / f
 func symbols(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for text != "" {
-			size := strings.IndexFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
+			size := strings.IndexFunc(text, func(r rune) bool {
+				return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+			})
 			if size < 0 {
 				size = len(text)
 			} else if size == 0 {
