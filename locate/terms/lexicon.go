@@ -90,9 +90,6 @@ func Marked(terms []Term, marks Marks) int {
 	return count
 }
 
-// CueTerms returns the sorted terms of a cue.
-func CueTerms(cue Cue) []Term { return Of(cueWords[cue]) }
-
 var filler = sync.OnceValue(func() []Term {
 	return Of(`a an the and or of in on to for from by with via as at is are was were be been it its this that these those which who when where
 		while if not no do does did has have had can could may might will would should also such other some any all there their they them we you
