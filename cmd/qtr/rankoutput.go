@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"qtr/internal/sheet"
-	"qtr/qa"
 	"qtr/qa/batch"
 )
 
@@ -93,13 +92,9 @@ func (c *csvRows) print(_ batch.Group, rows []batch.Row) error {
 			table = append(table, []string{row.ID, row.Bug, "", "", "", "", row.Error, "", ""})
 			continue
 		}
-		reasons := make([]string, len(row.Reasons))
-		for i, reason := range row.Reasons {
-			reasons[i] = reason.Text
-		}
 		table = append(table, []string{
 			row.ID, row.Bug, strconv.FormatFloat(row.Score, 'f', -1, 64), strconv.Itoa(row.Rank),
-			string(row.Verdict), row.SameAs, "", row.Description, strings.Join(reasons, "; "),
+			string(row.Verdict), row.SameAs, "", row.Description, reasonsCell(row.Reasons),
 		})
 	}
 	return sheet.Write(c.out, table...)
@@ -175,13 +170,6 @@ func (t *textRows) printRanked(row batch.Row, equivalents []string) {
 	for _, reason := range row.Reasons[:min(len(row.Reasons), textReasons)] {
 		detail(reasonText(reason))
 	}
-}
-
-func signedReason(reason qa.Reason) string {
-	if reason.Effect > 0 {
-		return "+ " + reason.Text
-	}
-	return "- " + reason.Text
 }
 
 func (*textRows) finish() {}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"strconv"
 	"strings"
 
@@ -77,16 +76,12 @@ func printResult(w io.Writer, format string, result *qa.Result) error {
 		_, err := io.WriteString(w, resultText(result))
 		return err
 	case "csv":
-		reasons := make([]string, len(result.Reasons))
-		for i, reason := range result.Reasons {
-			reasons[i] = reason.Text
-		}
 		number := func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 		return sheet.Write(w,
 			[]string{"bug", "title", "score", "verdict", "relevance", "description", "reasons", "files", "added", "removed", "model"},
 			[]string{
 				result.Bug, result.Title, number(result.Score), string(result.Verdict), number(result.Relevance), result.Description,
-				strings.Join(reasons, "; "), strconv.Itoa(result.Files), strconv.Itoa(result.Added), strconv.Itoa(result.Removed), result.Model,
+				reasonsCell(result.Reasons), strconv.Itoa(result.Files), strconv.Itoa(result.Added), strconv.Itoa(result.Removed), result.Model,
 			})
 	}
 	return writeJSON(w, format, result)
@@ -122,14 +117,4 @@ func resultText(result *qa.Result) string {
 		label = ""
 	}
 	return text.String()
-}
-
-func reasonText(reason qa.Reason) string {
-	switch {
-	case reason.Line > 0 && reason.File != "":
-		return fmt.Sprintf("%s (%s:%d)", signedReason(reason), path.Base(reason.File), reason.Line)
-	case reason.Line > 0:
-		return fmt.Sprintf("%s (line %d)", signedReason(reason), reason.Line)
-	}
-	return signedReason(reason)
 }
