@@ -5,6 +5,7 @@ package jsonl
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -155,6 +156,6 @@ func WriteFile[T any](path string, rows []T) error {
 			return Write(w, rows)
 		}
 		zipped := gzip.NewWriter(w)
-		return errors.Join(Write(zipped, rows), zipped.Close())
+		return cmp.Or(Write(zipped, rows), zipped.Close())
 	})
 }
