@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"qtr/internal/stats"
 	"qtr/model/bert"
 )
 
@@ -31,7 +32,7 @@ func heaviestWords(tokens bert.Tokens, shares []float32) []Word {
 	slices.SortStableFunc(words, func(a, b Word) int { return cmp.Compare(b.Weight, a.Weight) })
 	words = slices.Clone(words[:min(len(words), shownWords)])
 	for i := range words {
-		words[i].Weight = rounded(words[i].Weight)
+		words[i].Weight = stats.Rounded(words[i].Weight)
 	}
 	return words
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
 	"qtr/data/report"
-	"qtr/describe"
+	"qtr/internal/stats"
 	"qtr/model/linear"
 	"qtr/qa/judge"
 )
@@ -15,11 +13,11 @@ import (
 // A blend adds up, as log-odds, a model's own judgement and an LLM judge's.
 type blend struct {
 	// LLM names the model that the weights were fitted for.
-	LLM        string       `json:"llm"`
-	Own        float64      `json:"own"`
-	Judge      float64      `json:"judge"`
-	Intercept  float64      `json:"intercept"`
-	Thresholds *recallTable `json:"thresholds"`
+	LLM        string             `json:"llm"`
+	Own        float64            `json:"own"`
+	Judge      float64            `json:"judge"`
+	Intercept  float64            `json:"intercept"`
+	Thresholds *stats.RecallTable `json:"thresholds"`
 }
 
 // cautiousBlend serves for a judge that nobody has measured: it moves the odds by a factor of 4.5 at most.
@@ -32,7 +30,7 @@ func (b *blend) apply(j judgement, opinion, recall float64) judgement {
 	effect := b.Judge * judgeLogOdds(opinion)
 	j.probability = linear.Sigmoid(b.Own*linear.Logit(j.probability) + effect + b.Intercept)
 	if b.Thresholds != nil {
-		j.threshold = b.Thresholds.at(recall)
+		j.threshold = b.Thresholds.At(recall)
 	}
 	reasons := []Reason{{Text: fmt.Sprintf("gets a %.0f%% chance from the LLM judge", 100*opinion), Effect: effect}}
 	for _, reason := range j.reasons {
@@ -70,24 +68,4 @@ func (m *Model) consultJudge(ctx context.Context, bug *report.Report, subjects [
 		s.among = weights.apply(s.among, opinions[i].Probability, m.settings.recall())
 	}
 	return nil
-}
-
-// describeByLLM replaces the built-in description of each entry that has no message.
-func (m *Model) describeByLLM(ctx context.Context, entries []*entry) error {
-	var group errgroup.Group
-	group.SetLimit(m.settings.LLM.Parallel())
-	for _, e := range entries {
-		if e.message() != "" {
-			continue
-		}
-		group.Go(func() error {
-			if text, err := describe.LLM(ctx, m.settings.LLM, e.Patch); err != nil {
-				e.warnings = append(e.warnings, "described without the LLM: "+err.Error())
-			} else {
-				e.description, e.shown = text, text
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
 }

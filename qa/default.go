@@ -1,7 +1,10 @@
 package qa
 
 import (
+	"context"
+
 	"qtr/data/report"
+	"qtr/internal/parallel"
 	"qtr/qa/evidence"
 )
 
@@ -10,17 +13,21 @@ type withEvidence struct{ model *evidence.Model }
 
 func (withEvidence) trustsDescriptions() bool { return false }
 
-func (w withEvidence) weigh(bug *report.Report, subjects []*subject, settings Settings, among bool) {
+func (w withEvidence) prepare(bug *report.Report, settings Settings) weighing {
 	known := evidence.NewBug(bug)
-	cases := make([]*evidence.Case, len(subjects))
-	for i, s := range subjects {
-		cases[i] = evidence.Observe(known, s.change, s.relevance)
-		s.alone = fromEvidence(w.model.Alone(cases[i]), settings)
-	}
-	if among {
-		for i, j := range w.model.Among(cases) {
-			subjects[i].among = fromEvidence(j, settings)
+	return func(ctx context.Context, subjects []*subject, among bool) error {
+		cases := make([]*evidence.Case, len(subjects))
+		err := parallel.For(ctx, len(subjects), func(i int) error {
+			cases[i] = evidence.Observe(known, subjects[i].change, subjects[i].relevance)
+			subjects[i].alone = fromEvidence(w.model.Alone(cases[i]), settings)
+			return nil
+		})
+		if err == nil && among {
+			for i, j := range w.model.Among(cases) {
+				subjects[i].among = fromEvidence(j, settings)
+			}
 		}
+		return err
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"qtr/internal/progress"
+	"qtr/internal/stats"
 	"qtr/model/chat"
 	"qtr/model/linear"
 	"qtr/qa/judge"
@@ -59,5 +60,5 @@ func fitBlend(ctx context.Context, model *Model, rows []row, llm *chat.Client, s
 	}
 	name, err := llm.Model(ctx)
 	progress.Printf(ctx, "From %d opinions, the model's log-odds weigh %.2f and the judge's %.2f", len(labels), fitted.Weights[0], fitted.Weights[1])
-	return &blend{LLM: name, Own: fitted.Weights[0], Judge: fitted.Weights[1], Intercept: fitted.Bias, Thresholds: fitRecallTable(scores, labels)}, err
+	return &blend{LLM: name, Own: fitted.Weights[0], Judge: fitted.Weights[1], Intercept: fitted.Bias, Thresholds: stats.NewRecallTable(scores, labels)}, err
 }

@@ -3,10 +3,12 @@ package qa
 import (
 	"context"
 	"runtime"
+	"strconv"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"qtr/internal/cache"
 	"qtr/model/bert"
 	"qtr/model/onnx"
 	"qtr/qa/network"
@@ -19,7 +21,8 @@ const rememberedTexts = 512
 type reader struct {
 	encoder *bert.Encoder
 	network *network.Network
-	recent  *lru.Cache[passage, func() (*reading, error)]
+	// recent is keyed by a digest, so that it does not hold on to long texts.
+	recent *lru.Cache[string, func() (*reading, error)]
 	// cores admits one run for each core; more would only add memory.
 	cores chan struct{}
 }
@@ -43,7 +46,7 @@ type answer struct {
 }
 
 func openReader(ctx context.Context, spec bert.Spec, graph *onnx.Model) (*reader, error) {
-	recent, err := lru.New[passage, func() (*reading, error)](rememberedTexts)
+	recent, err := lru.New[string, func() (*reading, error)](rememberedTexts)
 	if err != nil {
 		return nil, err
 	}
@@ -65,10 +68,11 @@ func (r *reader) close() {
 
 // read embeds a passage once, even if several callers want it at the same moment.
 func (r *reader) read(p passage) (*reading, error) {
-	result, known := r.recent.Get(p)
+	key := cache.Key(p.text, strconv.Itoa(p.tokens))
+	result, known := r.recent.Get(key)
 	if !known {
 		result = sync.OnceValues(func() (*reading, error) { return r.compute(p) })
-		if earlier, raced, _ := r.recent.PeekOrAdd(p, result); raced {
+		if earlier, raced, _ := r.recent.PeekOrAdd(key, result); raced {
 			result = earlier
 		}
 	}

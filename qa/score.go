@@ -12,8 +12,8 @@ import (
 	"qtr/data/change"
 	"qtr/data/patch"
 	"qtr/data/report"
-	"qtr/describe"
 	"qtr/internal/parallel"
+	"qtr/internal/stats"
 	"qtr/model/linear"
 )
 
@@ -22,9 +22,12 @@ type weigher interface {
 	// trustsDescriptions is false if the score must rest on the built-in description,
 	// which a patch's author cannot dress up.
 	trustsDescriptions() bool
-	// weigh fills in each subject's judgement alone and, if among is set, beside the others.
-	weigh(bug *report.Report, subjects []*subject, settings Settings, among bool)
+	// prepare does the work that depends on the bug alone.
+	prepare(bug *report.Report, settings Settings) weighing
 }
+
+// A weighing fills in each subject's judgement alone and, if among is set, beside the others.
+type weighing func(ctx context.Context, subjects []*subject, among bool) error
 
 // A judgement is a probability with the threshold and base rate that it was calibrated for.
 type judgement struct {
@@ -83,7 +86,7 @@ func (m *Model) Rank(ctx context.Context, bug *report.Report, candidates []Candi
 	return ranked, nil
 }
 
-func (m *Model) judge(ctx context.Context, bug *report.Report, candidates []Candidate, among bool) ([]*entry, error) {
+func (m *Model) judge(ctx context.Context, bug *report.Report, candidates []Candidate, among bool) (entries []*entry, err error) {
 	if bug == nil || bug.Empty() {
 		return nil, errors.New("the bug has neither a report nor failing tests")
 	}
@@ -91,21 +94,29 @@ func (m *Model) judge(ctx context.Context, bug *report.Report, candidates []Cand
 		return nil, nil
 	}
 	asked := sync.OnceValues(func() (*reading, error) { return m.reader.read(passage{condense(bug), m.card.ReportTokens}) })
-	go asked()    //nolint:errcheck // It gets a head start; every answer waits for its result.
-	defer asked() //nolint:errcheck // No run may outlive the call.
+	var weigh weighing
+	var subjects []*subject
+	err = parallel.Do(ctx,
+		func(context.Context) error { _, err := asked(); return err },
+		func(context.Context) error { weigh = m.card.weigher().prepare(bug, m.settings); return nil },
+		func(ctx context.Context) (err error) {
+			if entries, err = m.describeAll(ctx, candidates, among); err != nil {
+				return err
+			}
+			subjects = distinctChanges(entries, m.card.weigher().trustsDescriptions())
+			return m.answerAll(ctx, asked, entries)
+		})
+	if err == nil {
+		err = weigh(ctx, subjects, among)
+	}
+	if err == nil && m.settings.LLM != nil {
+		err = m.consultJudge(ctx, bug, subjects)
+	}
+	return entries, err
+}
 
-	entries, err := m.describeAll(ctx, candidates)
-	if err != nil {
-		return nil, err
-	}
-	// In a ranking, an LLM's descriptions are worth their calls only if they move the score.
-	trusted := m.card.weigher().trustsDescriptions()
-	if m.settings.LLM != nil && (trusted || !among) {
-		if err := m.describeByLLM(ctx, entries); err != nil {
-			return nil, err
-		}
-	}
-	subjects := distinctChanges(entries, trusted)
+// answerAll matches the report with each entry's description, and with its subject's.
+func (m *Model) answerAll(ctx context.Context, asked func() (*reading, error), entries []*entry) error {
 	var descriptions []string
 	for _, e := range entries {
 		descriptions = append(descriptions, e.description, e.subject.description)
@@ -114,31 +125,12 @@ func (m *Model) judge(ctx context.Context, bug *report.Report, candidates []Cand
 		return m.reader.answer(asked, passage{descriptionText(description), m.card.DescriptionTokens})
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, e := range entries {
 		e.answer, e.subject.answer = answers[2*i], answers[2*i+1]
 	}
-	m.card.weigher().weigh(bug, subjects, m.settings, among)
-	if m.settings.LLM != nil {
-		err = m.consultJudge(ctx, bug, subjects)
-	}
-	return entries, err
-}
-
-func (m *Model) describeAll(ctx context.Context, candidates []Candidate) ([]*entry, error) {
-	entries := make([]*entry, len(candidates))
-	return entries, parallel.For(ctx, len(candidates), func(i int) error {
-		if candidates[i].Patch == nil {
-			return errors.New("a candidate has no patch")
-		}
-		e := &entry{Candidate: candidates[i], change: change.Of(candidates[i].Patch)}
-		e.builtin = describe.Builtin(e.change)
-		e.description = cmp.Or(e.message(), e.builtin)
-		e.shown = cmp.Or(e.message(), describe.BuiltinWithHeadings(e.change))
-		entries[i] = e
-		return nil
-	})
+	return nil
 }
 
 // distinctChanges gives each entry its subject, and returns the subjects in an order that ignores the input's.
@@ -170,7 +162,7 @@ func (m *Model) adjust(j judgement) judgement {
 		j.probability = linear.Sigmoid(linear.Logit(j.probability) + shift)
 		j.threshold = linear.Sigmoid(linear.Logit(j.threshold) + shift)
 	}
-	j.probability, j.threshold = rounded(j.probability), rounded(j.threshold)
+	j.probability, j.threshold = stats.Rounded(j.probability), stats.Rounded(j.threshold)
 	if m.settings.Threshold != nil {
 		j.threshold = *m.settings.Threshold
 	}
@@ -181,7 +173,7 @@ func (m *Model) result(bug *report.Report, e *entry, j judgement) Result {
 	j = m.adjust(j)
 	result := Result{
 		Bug: bug.ID, Title: bug.Title, Score: j.probability, Verdict: Drop, Threshold: j.threshold,
-		Relevance: rounded(e.answer.relevance), Description: e.shown, Reasons: []Reason{},
+		Relevance: stats.Rounded(e.answer.relevance), Description: e.shown, Reasons: []Reason{},
 		Counts: e.Patch.Counts(), Model: m.name, Attention: e.answer.attention,
 		Warnings: slices.Concat(e.warnings, e.subject.warnings),
 	}
@@ -189,7 +181,7 @@ func (m *Model) result(bug *report.Report, e *entry, j judgement) Result {
 		result.Verdict = Keep
 	}
 	for _, reason := range j.reasons {
-		reason.Effect = rounded(reason.Effect)
+		reason.Effect = stats.Rounded(reason.Effect)
 		result.Reasons = append(result.Reasons, reason)
 	}
 	if strings.TrimSpace(bug.Title+bug.Description) == "" {

@@ -3,7 +3,6 @@ package qa
 import (
 	"cmp"
 	"errors"
-	"math"
 
 	"qtr/model/chat"
 )
@@ -52,6 +51,3 @@ func (m *Model) With(settings Settings) (*Model, error) {
 }
 
 func (s Settings) recall() float64 { return cmp.Or(s.Recall, DefaultRecall) }
-
-// rounded drops digits that mean nothing and would differ between processors.
-func rounded(value float64) float64 { return math.Round(value*1e6) / 1e6 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"qtr/data/corpus"
+	"qtr/internal/stats"
 	"qtr/model/bert"
 	"qtr/model/chat"
 	"qtr/qa/network"
@@ -138,7 +139,7 @@ func trainQuatrain(ctx context.Context, c *corpus.Corpus, options TrainOptions) 
 	for i, r := range heldOut {
 		labels[i] = r.correct
 	}
-	fitted := &relevanceOnly{Thresholds: *fitRecallTable(scores, labels), BaseRate: float64(len(correct)+1) / float64(len(rows)+2)}
+	fitted := &relevanceOnly{Thresholds: *stats.NewRecallTable(scores, labels), BaseRate: float64(len(correct)+1) / float64(len(rows)+2)}
 	model.card.Relevance, model.card.Sources = fitted, countSources(rows)
 	return model, nil
 }

@@ -62,7 +62,7 @@ func (s *Server) observe(next http.Handler) http.Handler {
 			value := recover()
 			started := response.status != 0
 			if err, _ := value.(error); value != nil && !errors.Is(err, http.ErrAbortHandler) {
-				if err := api.LogPanic(s.config.Log.With("request", id)); !started {
+				if err := api.LogPanic(s.config.Log.With("request", id), value); !started {
 					writeProblem(response, http.StatusInternalServerError, err.Error())
 				}
 			}

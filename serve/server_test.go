@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"qtr/data/report"
+	"qtr/internal/parallel"
 	"qtr/serve/api"
 	"qtr/serve/jobs"
 	"qtr/serve/servetest"
@@ -193,6 +194,17 @@ func TestLogsAndMetricsHoldNothingOfARequest(t *testing.T) {
 	metrics := s.call("GET /metrics", nil, token...).want(200, `qtr_requests_total{route="POST /v1/score",status="500"} 2`, "qtr_job_candidates_pending 0")
 	log := s.halt()
 	if strings.Contains(strings.ToLower(log+metrics.body), "s3cret") || !strings.Contains(log, `"route":"POST /v1/score","status":200`) {
+		t.Errorf("log:\n%s", log)
+	}
+}
+
+func TestPanicOnAnotherCoreCostsOneRequest(t *testing.T) {
+	s := start(t, Config{Service: withModel(func(ctx context.Context, _ *report.Report) error {
+		return parallel.Do(ctx, func(context.Context) error { panic("s3cret") })
+	})})
+	s.call("POST /v1/score", object{"bug": object{"title": "t"}, "patch": servetest.Diff(1)}).want(500)
+	s.call("GET /healthz", nil).want(200)
+	if log := s.halt(); !strings.Contains(log, "TestPanicOnAnotherCore") || strings.Contains(log, "s3cret") {
 		t.Errorf("log:\n%s", log)
 	}
 }

@@ -2,12 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"qtr/data/advisory"
+	"qtr/internal/parallel"
 	"qtr/locate"
 )
 
@@ -56,10 +57,10 @@ a folder of such files; or an issue's key or URL. The first run indexes the repo
 		ctx := command.Context()
 		var model *locate.Model
 		var repo *locate.Repository
-		opening, openingCtx := errgroup.WithContext(ctx)
-		opening.Go(func() (err error) { model, err = locate.Open(modelID); return err })
-		opening.Go(func() (err error) { repo, err = locate.OpenRepository(openingCtx, source); return err })
-		if err := opening.Wait(); err != nil {
+		err = parallel.Do(ctx,
+			func(context.Context) (err error) { model, err = locate.Open(modelID); return err },
+			func(ctx context.Context) (err error) { repo, err = locate.OpenRepository(ctx, source); return err })
+		if err != nil {
 			return err
 		}
 		defer model.Close()

@@ -98,13 +98,3 @@ func BestThreshold(scores []float64, labels []bool, metric func(Confusion) float
 	}
 	return threshold
 }
-
-// RecallThreshold is the highest threshold that keeps the given share of the positive rows, or 0 if there are none.
-func RecallThreshold(scores []float64, labels []bool, recall float64) float64 {
-	for _, cut := range Cuts(scores, labels) {
-		if cut.Recall() >= recall {
-			return cut.Threshold
-		}
-	}
-	return 0
-}

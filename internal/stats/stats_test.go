@@ -44,8 +44,8 @@ func TestAgreesWithScikitLearnAndSciPy(t *testing.T) {
 
 func TestThresholds(t *testing.T) {
 	near(t, "best", BestThreshold(scores, labels, Confusion.BalancedAccuracy), 0.8)
-	near(t, "recall 0.8", RecallThreshold(scores, labels, 0.8), 0.42)
-	near(t, "recall 1", RecallThreshold(scores, labels, 1), 0.15)
+	near(t, "recall 0.8", NewRecallTable(scores, labels).At(0.8), 0.42)
+	near(t, "recall 1", NewRecallTable(scores, labels).At(1), 0.15)
 }
 
 func TestWithinBug(t *testing.T) {

@@ -6,8 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"qtr/internal/parallel"
 	"qtr/model/chat"
 	"qtr/model/linear"
 )
@@ -79,15 +78,11 @@ func (j *Judge) Together(ctx context.Context, c *Case, candidates []int) ([][]fl
 
 func (j *Judge) ask(ctx context.Context, c *Case, questions []string) ([]float64, error) {
 	answers, failures := make([]float64, len(questions)), make([]error, len(questions))
-	var callers errgroup.Group
-	callers.SetLimit(j.Client.Parallel())
-	for i, question := range questions {
-		callers.Go(func() error {
-			answers[i], failures[i] = j.Client.YesNo(ctx, chat.Prompt{System: role, User: question})
-			return ctx.Err()
-		})
-	}
-	if err := callers.Wait(); err != nil {
+	err := parallel.Limited(ctx, len(questions), j.Client.Parallel(), func(ctx context.Context, i int) error {
+		answers[i], failures[i] = j.Client.YesNo(ctx, chat.Prompt{System: role, User: questions[i]})
+		return ctx.Err()
+	})
+	if err != nil {
 		return nil, err
 	}
 	for i, err := range failures {

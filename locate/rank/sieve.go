@@ -8,8 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"qtr/internal/parallel"
 	"qtr/locate/feature"
 	"qtr/locate/history"
 	"qtr/model/boost"
@@ -75,10 +74,9 @@ func (s *Sieve) Sift(ctx context.Context, search *feature.Search, scope Scope, e
 		search.Measure(commit, &candidate.Indexed)
 		c.Candidates = append(c.Candidates, candidate)
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return c.MeasureDiffs(ctx, c.Candidates) })
-	group.Go(func() error { return c.MeasureMeaning(ctx, embedder, c.Candidates, embedded) })
-	return c, group.Wait()
+	return c, parallel.Do(ctx,
+		func(ctx context.Context) error { return c.MeasureDiffs(ctx, c.Candidates) },
+		func(ctx context.Context) error { return c.MeasureMeaning(ctx, embedder, c.Candidates, embedded) })
 }
 
 // kin finds the commits that the shortlist lacks and that may be copies or further parts of its best ones.

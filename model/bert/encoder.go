@@ -5,8 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
+	"qtr/internal/parallel"
 	"qtr/model/ort"
 )
 
@@ -20,19 +19,17 @@ type Encoder struct {
 // Open loads an encoder, downloading it and ONNX Runtime on first use.
 func Open(ctx context.Context, spec Spec) (*Encoder, error) {
 	encoder := &Encoder{spec: spec}
-	var group errgroup.Group
-	group.Go(func() error {
+	err := parallel.Do(ctx, func(ctx context.Context) error {
 		vocabulary, err := spec.read(ctx, vocabularyFile, spec.VocabularySHA256)
 		if err == nil {
 			encoder.Tokenizer, err = NewTokenizer(string(vocabulary), spec.Casing)
 		}
 		return err
-	})
-	group.Go(func() (err error) {
+	}, func(ctx context.Context) (err error) {
 		encoder.session, err = spec.openSession(ctx)
 		return err
 	})
-	if err := group.Wait(); err != nil {
+	if err != nil {
 		encoder.Close()
 		return nil, err
 	}

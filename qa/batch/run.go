@@ -1,16 +1,14 @@
 package batch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"qtr/data/candidate"
 	"qtr/data/patch"
+	"qtr/internal/parallel"
 )
 
 // MaxBugBytes bounds the candidates of one bug, which are in memory together.
@@ -36,10 +34,8 @@ func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []Group, emi
 		waiting = map[int][]Row{}
 		next    int
 	)
-	workers, running := errgroup.WithContext(ctx)
-	workers.SetLimit(max(minBugsInHand, runtime.GOMAXPROCS(0)))
-	work := func(i int) error {
-		rows, err := r.group(running, set, groups[i])
+	return parallel.Limited(ctx, len(groups), max(minBugsInHand, runtime.GOMAXPROCS(0)), func(ctx context.Context, i int) error {
+		rows, err := r.group(ctx, set, groups[i])
 		if err != nil {
 			return err
 		}
@@ -54,11 +50,7 @@ func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []Group, emi
 			next++
 		}
 		return nil
-	}
-	for i := 0; i < len(groups) && running.Err() == nil; i++ {
-		workers.Go(func() error { return work(i) })
-	}
-	return cmp.Or(workers.Wait(), ctx.Err())
+	})
 }
 
 func (r Ranker) group(ctx context.Context, set *candidate.Set, group Group) ([]Row, error) {

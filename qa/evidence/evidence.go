@@ -89,7 +89,7 @@ type Reason struct {
 
 // Threshold returns the probability that the given share of correct patches like this one reach.
 func (j Judgement) Threshold(recall float64) float64 {
-	return j.thresholds.ByRecall[min(max(int(math.Ceil(100*recall-1e-9)), 0), 100)]
+	return j.thresholds.byRecall().At(recall)
 }
 
 // BalancedThreshold returns the threshold with the best balanced accuracy on patches like this one.

@@ -155,18 +155,16 @@ func fitStage(ctx context.Context, terms []term, samples []sample, seed uint64) 
 	if err != nil {
 		return stage{}, err
 	}
-	s := stage{scorecard: *fitScorecard(terms, samples, seed), BaseRate: rounded(baseRate(labels, weights))}
+	s := stage{scorecard: *fitScorecard(terms, samples, seed), BaseRate: stats.Rounded(baseRate(labels, weights))}
 	s.calibrate(platt)
 	for i, score := range scores {
 		scores[i] = platt.Probability(score)
 	}
-	for percent := range s.Thresholds.ByRecall {
-		s.Thresholds.ByRecall[percent] = rounded(stats.RecallThreshold(scores, labels, float64(max(percent, 1))/100))
-	}
-	s.Thresholds.Balanced = rounded(stats.BestThreshold(scores, labels, stats.Confusion.BalancedAccuracy))
+	s.Thresholds.setByRecall(stats.NewRecallTable(scores, labels))
+	s.Thresholds.Balanced = stats.Rounded(stats.BestThreshold(scores, labels, stats.Confusion.BalancedAccuracy))
 	s.Entries = slices.DeleteFunc(s.Entries, func(e entry) bool { return e.Weight == 0 })
 	for i, e := range s.Entries {
-		s.Entries[i].Weight, s.Entries[i].Usual = rounded(e.Weight), rounded(e.Usual)
+		s.Entries[i].Weight, s.Entries[i].Usual = stats.Rounded(e.Weight), stats.Rounded(e.Usual)
 	}
 	return s, nil
 }
@@ -190,6 +188,3 @@ func calibration(ctx context.Context, scores []float64, labels []bool, weights [
 	}
 	return platt, err
 }
-
-// rounded drops digits that would only lengthen a model file.
-func rounded(value float64) float64 { return math.Round(value*1e6) / 1e6 }

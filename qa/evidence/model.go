@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"qtr/internal/stats"
 	"qtr/model/linear"
 )
 
@@ -32,9 +33,15 @@ type stage struct {
 }
 
 type thresholds struct {
-	// ByRecall has an entry for each percentage of correct patches to keep.
+	// ByRecall is a stats.RecallTable after an entry for 0 percent, which the stored format has.
 	ByRecall [101]float64 `json:"by_recall"`
 	Balanced float64      `json:"balanced"`
+}
+
+func (t *thresholds) byRecall() *stats.RecallTable { return (*stats.RecallTable)(t.ByRecall[1:]) }
+
+func (t *thresholds) setByRecall(table *stats.RecallTable) {
+	t.ByRecall[0], *t.byRecall() = table[0], *table
 }
 
 // terms lists the columns of a row: the cues, then the comparisons.

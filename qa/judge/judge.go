@@ -5,11 +5,10 @@ import (
 	"context"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"qtr/data/patch"
 	"qtr/data/report"
 	"qtr/describe"
+	"qtr/internal/parallel"
 	"qtr/model/chat"
 )
 
@@ -45,20 +44,10 @@ type Opinion struct {
 // AskAll judges several cases at once, starting them in order. It fails only when ctx ends.
 func AskAll(ctx context.Context, client *chat.Client, cases []Case) ([]Opinion, error) {
 	opinions := make([]Opinion, len(cases))
-	var callers errgroup.Group
-	callers.SetLimit(client.Parallel())
-	for i, c := range cases {
-		callers.Go(func() error {
-			if ctx.Err() == nil {
-				opinions[i].Probability, opinions[i].Err = Ask(ctx, client, c.Bug, c.Patch)
-			}
-			return ctx.Err()
-		})
-	}
-	if err := callers.Wait(); err != nil {
-		return nil, err
-	}
-	return opinions, nil
+	return opinions, parallel.Limited(ctx, len(cases), client.Parallel(), func(ctx context.Context, i int) error {
+		opinions[i].Probability, opinions[i].Err = Ask(ctx, client, cases[i].Bug, cases[i].Patch)
+		return ctx.Err()
+	})
 }
 
 func quoteBug(bug *report.Report) string {

@@ -33,8 +33,8 @@ func addTool[In, Out any](server *mcp.Server, log *slog.Logger, name string, wor
 	}
 	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, request In) (_ *mcp.CallToolResult, answer *Out, err error) {
 		defer func() {
-			if recover() != nil {
-				err = api.LogPanic(log)
+			if value := recover(); value != nil {
+				err = api.LogPanic(log, value)
 			}
 		}()
 		answer, err = work(ctx, &request)

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
+
+	"qtr/internal/parallel"
 )
 
 // The kinds of error that are not the service's own fault.
@@ -29,7 +30,7 @@ func errorf(kind error, format string, args ...any) error {
 
 // LogPanic logs the stack of a panic that was just recovered, and returns the error for the client.
 // The panic's value stays out of the log, as it may quote a request.
-func LogPanic(log *slog.Logger) error {
-	log.Error("panic", "stack", string(debug.Stack()))
+func LogPanic(log *slog.Logger, recovered any) error {
+	log.Error("panic", "stack", string(parallel.Recovered(recovered).Stack))
 	return errors.New("qtr failed on this input; the server's log says where")
 }

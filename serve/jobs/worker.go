@@ -141,8 +141,8 @@ func (w *worker) work(ctx context.Context, ref taskRef, deaths int) error {
 // rows gives each candidate a row, whatever happens to the model.
 func (w *worker) rows(ctx context.Context, task *api.RankRequest) (rows []api.Row) {
 	defer func() {
-		if recover() != nil {
-			rows = task.Failed(api.LogPanic(w.queue.options.Log))
+		if value := recover(); value != nil {
+			rows = task.Failed(api.LogPanic(w.queue.options.Log, value))
 		}
 	}()
 	ranking, err := w.rank(ctx, task)
