@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -14,6 +15,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"qtr/internal/web"
 )
 
 const content = "the weights"
@@ -68,15 +71,20 @@ func TestDownloadsOnceAndAgainAfterDamage(t *testing.T) {
 }
 
 func TestBadDownloadsLeaveNothing(t *testing.T) {
-	stallLimit = 200 * time.Millisecond
-	t.Cleanup(func() { stallLimit = time.Minute })
+	usual := hubClient
+	hubClient = web.Client{Timeout: 200 * time.Millisecond, Backoff: time.Microsecond}
+	t.Cleanup(func() { hubClient = usual })
 	for want, handler := range map[string]http.HandlerFunc{
 		"checksum": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>log in</html>") },
 		"run the command again": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "100")
 			_, _ = io.WriteString(w, content[:4])
 		},
-		"stalled":         func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"within 200ms; check": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"within 200ms; run": func(w http.ResponseWriter, r *http.Request) {
+			w.(http.Flusher).Flush()
+			<-r.Context().Done()
+		},
 		"HF_TOKEN":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
 		"try again later": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
 	} {
@@ -120,5 +128,32 @@ func TestMissingFileAndOfflineMode(t *testing.T) {
 	t.Setenv("HF_HUB_OFFLINE", "true")
 	if _, err := get(t); err == nil || !strings.Contains(err.Error(), "qtr setup") {
 		t.Errorf("offline: %v", err)
+	}
+}
+
+func TestThrottledDownloadIsTriedAgain(t *testing.T) {
+	var requests atomic.Int32
+	hub(t, func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 1 {
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		_, _ = io.WriteString(w, content)
+	})
+	if _, err := get(t); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestFullCacheIsNamedAsTheCause(t *testing.T) {
+	t.Setenv("QTR_CACHE", t.TempDir())
+	_, err := Get(t.Context(), checksum, func(w io.Writer) error {
+		w.(*sink).file.Close() // Its next write fails, as on a full disk.
+		_, err := io.WriteString(w, content)
+		return fmt.Errorf("check the network: %w", err)
+	})
+	if !errors.Is(err, ErrCache) || strings.Contains(err.Error(), "network") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -15,10 +15,11 @@ import (
 	"time"
 
 	"qtr/internal/progress"
+	"qtr/internal/web"
 )
 
-// stallLimit bounds silence, not the whole download, which may be slow.
-var stallLimit = time.Minute
+// hubClient's timeout bounds silence, not a whole download, which may be slow.
+var hubClient = web.Client{Timeout: time.Minute}
 
 // A HubFile is a file of a model on Hugging Face, or on the mirror that HF_ENDPOINT names.
 type HubFile struct{ Repo, Revision, Name string }
@@ -26,8 +27,6 @@ type HubFile struct{ Repo, Revision, Name string }
 // Commit returns the commit that the file's revision names now.
 // The error matches fs.ErrNotExist if the model has no such file.
 func (f HubFile) Commit(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, stallLimit)
-	defer cancel()
 	response, err := f.request(ctx, http.MethodHead)
 	if err != nil {
 		return "", err
@@ -44,10 +43,6 @@ func (f HubFile) Commit(ctx context.Context) (string, error) {
 
 // Fetch writes the file to w.
 func (f HubFile) Fetch(ctx context.Context, w io.Writer) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(stallLimit, func() { cancel(errors.New("the download stalled")) })
-	defer watchdog.Stop()
 	response, err := f.request(ctx, http.MethodGet)
 	if err != nil {
 		return err
@@ -55,7 +50,7 @@ func (f HubFile) Fetch(ctx context.Context, w io.Writer) error {
 	defer response.Body.Close()
 	bar := progress.Start(ctx, fmt.Sprintf("Downloading %s from %s", f.Name, f.Repo), int(response.ContentLength))
 	defer bar.Done()
-	if _, err := io.Copy(io.MultiWriter(w, bar, heartbeat{watchdog}), response.Body); err != nil {
+	if _, err := io.Copy(io.MultiWriter(w, bar), response.Body); err != nil {
 		return fmt.Errorf("%w; run the command again", err)
 	}
 	return nil
@@ -71,43 +66,20 @@ func (f HubFile) request(ctx context.Context, method string) (*http.Response, er
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("User-Agent", "qtr")
 	request.Header.Set("Accept-Encoding", "identity")
 	if token := os.Getenv("HF_TOKEN"); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	response, err := (&http.Client{CheckRedirect: keepTokenHome}).Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("%w; check the network, or copy a cache made by 'qtr setup'", err)
-	}
-	if response.StatusCode == http.StatusOK {
-		return response, nil
-	}
-	_ = response.Body.Close()
-	switch response.StatusCode {
-	case http.StatusNotFound:
+	response, err := hubClient.Stream(request)
+	switch status := web.Status(err); {
+	case err == nil || errors.As(err, new(*web.ThrottleError)):
+		return response, err
+	case status == http.StatusNotFound:
 		return nil, fmt.Errorf("%s has no %s: %w", f.Repo, f.Name, fs.ErrNotExist)
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return nil, fmt.Errorf("%s is private, gated or unknown (%s); check its name and HF_TOKEN", f.Repo, response.Status)
-	default:
-		return nil, fmt.Errorf("%s answered %s; try again later", request.URL.Host, response.Status)
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return nil, fmt.Errorf("%s is private, gated or unknown (%w); check its name and HF_TOKEN", f.Repo, err)
+	case status != 0:
+		return nil, fmt.Errorf("%w; try again later", err)
 	}
-}
-
-// keepTokenHome is stricter than net/http, which forwards a token to subdomains and other ports.
-func keepTokenHome(next *http.Request, via []*http.Request) error {
-	if len(via) >= 10 {
-		return errors.New("too many redirects")
-	}
-	if home := via[0].URL; next.URL.Host != home.Host || next.URL.Scheme != home.Scheme {
-		next.Header.Del("Authorization")
-	}
-	return nil
-}
-
-type heartbeat struct{ watchdog *time.Timer }
-
-func (h heartbeat) Write(p []byte) (int, error) {
-	h.watchdog.Reset(stallLimit)
-	return len(p), nil
+	return nil, fmt.Errorf("%w; check the network, or copy a cache made by 'qtr setup'", err)
 }

@@ -2,11 +2,13 @@
 package download
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"os"
 	"path/filepath"
@@ -22,6 +24,9 @@ const folder = "files"
 
 // ErrChecksum reports a file that is not the one that was pinned.
 var ErrChecksum = errors.New("its checksum is wrong")
+
+// ErrCache reports a cache folder that is full or may not be written. No other source of the file would help.
+var ErrCache = errors.New("free some space, or set QTR_CACHE to a folder that qtr may write")
 
 // A File is a verified file in the cache.
 type File struct{ Path, SHA256 string }
@@ -53,7 +58,7 @@ func Get(ctx context.Context, checksums []string, fetch func(io.Writer) error) (
 		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
 	}
 	if err != nil {
-		return File{}, fmt.Errorf("%w; set QTR_CACHE to a folder that qtr may write", err)
+		return File{}, cmp.Or(ctx.Err(), cacheError(err))
 	}
 	defer lock.Close()
 	if file, ok := Find(checksums...); ok {
@@ -66,23 +71,42 @@ func store(dir string, checksums []string, fetch func(io.Writer) error) (File, e
 	// Under the lock one name serves all, so a killed download leaves no lasting litter.
 	partial, err := os.Create(filepath.Join(dir, ".partial"))
 	if err != nil {
-		return File{}, err
+		return File{}, cacheError(err)
 	}
 	defer os.Remove(partial.Name())
-	digest := sha256.New()
-	err = fetch(io.MultiWriter(partial, digest))
-	if err == nil {
-		err = partial.Sync()
+	into := &sink{file: partial, digest: sha256.New()}
+	if err = fetch(into); err == nil {
+		into.failure = partial.Sync()
 	}
-	if err = errors.Join(err, partial.Close()); err != nil {
+	if err = cmp.Or(cacheError(cmp.Or(into.failure, partial.Close())), err); err != nil {
 		return File{}, err
 	}
-	checksum := hex.EncodeToString(digest.Sum(nil))
+	checksum := hex.EncodeToString(into.digest.Sum(nil))
 	if len(checksums) > 0 && !slices.Contains(checksums, checksum) {
 		return File{}, ErrChecksum
 	}
 	file := File{filepath.Join(dir, checksum), checksum}
 	return file, os.Rename(partial.Name(), file.Path)
+}
+
+// A sink hashes what it stores, and remembers a failure of the disk, which the fetcher would blame on the source.
+type sink struct {
+	file    *os.File
+	digest  hash.Hash
+	failure error
+}
+
+func (s *sink) Write(p []byte) (n int, err error) {
+	s.digest.Write(p)
+	n, s.failure = s.file.Write(p)
+	return n, s.failure
+}
+
+func cacheError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; %w", err, ErrCache)
 }
 
 // intact checks the file's checksum. Hashing costs a quarter of a whole run, so a file that

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,20 +11,12 @@ import (
 
 	"qtr/internal/cache"
 	"qtr/internal/progress"
+	"qtr/internal/web"
 )
 
 // IsURL reports whether a name is a repository's address rather than a folder.
 func IsURL(name string) bool {
 	return regexp.MustCompile(`^((https?|ssh|git|file)://|\w[\w.-]*@\w[\w.-]*:)`).MatchString(name)
-}
-
-// PublicURL returns an address without the login that it may carry.
-func PublicURL(address string) string {
-	if parsed, err := url.Parse(address); err == nil && strings.HasPrefix(parsed.Scheme, "http") {
-		parsed.User = nil
-		return parsed.String()
-	}
-	return address
 }
 
 // ErrStale comes with a clone that could not be brought up to date.
@@ -34,7 +25,7 @@ var ErrStale = errors.New("using the copy from an earlier run")
 // Clone keeps a bare copy of a repository in the cache and brings it up to date.
 // If only the update fails, it returns the copy and an error that matches ErrStale.
 func Clone(ctx context.Context, address string) (*Repo, error) {
-	public := PublicURL(address)
+	public := web.WithoutLogin(address)
 	if !IsURL(address) {
 		return nil, fmt.Errorf("%q is not a repository's URL", public)
 	}
@@ -83,5 +74,5 @@ func Clone(ctx context.Context, address string) (*Repo, error) {
 // Origin returns the address that the repository was cloned from, without any login, or "".
 func (r *Repo) Origin(ctx context.Context) string {
 	out, _ := r.Output(ctx, nil, "config", "--get", "remote.origin.url") // Git fails where there is none.
-	return PublicURL(strings.TrimSpace(string(out)))
+	return web.WithoutLogin(strings.TrimSpace(string(out)))
 }

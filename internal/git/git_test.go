@@ -100,9 +100,6 @@ func TestCloneFollowsItsSourceAndOutlivesIt(t *testing.T) {
 	if repo, err := Clone(t.Context(), "file://"+source.Dir); repo == nil || !errors.Is(err, ErrStale) {
 		t.Errorf("without its source: %v", err)
 	}
-	if got := PublicURL("https://user:secret@example.com/r.git"); got != "https://example.com/r.git" {
-		t.Errorf("PublicURL = %s", got)
-	}
 }
 
 func TestLeavesAPartialCloneAsItIs(t *testing.T) {

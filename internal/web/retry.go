@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"qtr/internal/progress"
 )
 
 const (
@@ -28,6 +31,34 @@ func (e *ThrottleError) Error() string {
 }
 
 func (e *ThrottleError) Unwrap() error { return e.Err }
+
+// retrying tries a request again after each fault that may pass.
+func (c Client) retrying(request *http.Request, try func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+	ctx := request.Context()
+	backoff := cmp.Or(c.Backoff, 250*time.Millisecond)
+	for attempt := 1; ; attempt++ {
+		response, err := try(request)
+		if err == nil {
+			return response, nil
+		}
+		wait, passing := retryAfter(err, backoff<<(attempt-1))
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case wait > maxWait:
+			return nil, &ThrottleError{err, wait}
+		case !passing || attempt == maxAttempts:
+			return nil, err
+		case wait >= 2*time.Second:
+			progress.Printf(ctx, "%v; trying again in %s", err, wait.Round(time.Second))
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
 
 // retryAfter says whether a fault may pass, and how long to wait. A refused
 // connection, an unknown host and a timeout are final: retrying them only makes the user wait.

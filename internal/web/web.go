@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
-	"qtr/internal/progress"
 	"qtr/internal/text"
 )
 
@@ -70,37 +70,31 @@ func (c Client) Get(ctx context.Context, address string, header http.Header) ([]
 // Do sends a request that is safe to repeat, and returns an answer whose body is in memory.
 // Unlike net/http, it fails on a status outside 200 to 299, with a *StatusError.
 func (c Client) Do(request *http.Request) (*http.Response, error) {
-	ctx := request.Context()
-	backoff := cmp.Or(c.Backoff, 250*time.Millisecond)
-	for attempt := 1; ; attempt++ {
-		response, err := c.try(request)
-		if err == nil {
-			return response, nil
-		}
-		wait, passing := retryAfter(err, backoff<<(attempt-1))
-		switch {
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case wait > maxWait:
-			return nil, &ThrottleError{err, wait}
-		case !passing || attempt == maxAttempts:
-			return nil, err
-		case wait >= 2*time.Second:
-			progress.Printf(ctx, "%v; trying again in %s", err, wait.Round(time.Second))
-		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(wait):
-		}
-	}
+	return c.retrying(request, c.fetch)
 }
 
-func (c Client) try(original *http.Request) (*http.Response, error) {
-	timeout := cmp.Or(c.Timeout, 30*time.Second)
-	ctx, cancel := context.WithTimeout(original.Context(), timeout)
+func (c Client) timeout() time.Duration { return cmp.Or(c.Timeout, 30*time.Second) }
+
+func (c Client) stalled(request *http.Request) error {
+	return fmt.Errorf("%s did not answer within %s", request.URL.Host, c.timeout())
+}
+
+func (c Client) fetch(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithTimeoutCause(request.Context(), c.timeout(), c.stalled(request))
 	defer cancel()
-	request := original.Clone(ctx)
+	request = request.WithContext(ctx)
+	response, err := c.send(request)
+	if err != nil {
+		return nil, err
+	}
+	body, err := c.readBody(request, response)
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, err
+}
+
+// send makes one attempt, and returns a successful answer with its body unread.
+func (c Client) send(original *http.Request) (*http.Response, error) {
+	request := original.Clone(original.Context())
 	request.Header.Set("User-Agent", "qtr")
 	if original.GetBody != nil {
 		var err error
@@ -108,29 +102,38 @@ func (c Client) try(original *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	host := request.URL.Host
-	var body []byte
 	response, err := (&http.Client{CheckRedirect: c.checkRedirect}).Do(request)
-	if err == nil {
-		defer response.Body.Close()
-		body, err = text.ReadAll(response.Body, cmp.Or(c.MaxBytes, 32<<20))
+	if err != nil {
+		return nil, explain(request, err)
 	}
+	if response.StatusCode/100 == 2 {
+		return response, nil
+	}
+	body, err := c.readBody(request, response)
+	return nil, cmp.Or[error](err, &StatusError{request.URL.Host, response.StatusCode, response.Header, body})
+}
+
+func (c Client) readBody(request *http.Request, response *http.Response) ([]byte, error) {
+	defer response.Body.Close()
+	body, err := text.ReadAll(response.Body, cmp.Or(c.MaxBytes, 32<<20))
+	if err != nil {
+		return nil, explain(request, err)
+	}
+	return body, nil
+}
+
+// explain words a failure of the transport with the host alone, since the full address may hold a secret.
+func explain(request *http.Request, err error) error {
 	if detailed, ok := errors.AsType[*url.Error](err); ok {
-		err = detailed.Err // The full address may hold a secret.
+		err = detailed.Err
 	}
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return nil, fmt.Errorf("%s did not answer within %s", host, timeout)
+	switch ctx := request.Context(); {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
 	case errors.As(err, new(*text.LimitError)):
-		return nil, fmt.Errorf("the answer of %s is %w", host, err)
-	case err != nil:
-		return nil, fmt.Errorf("cannot reach %s: %w", host, err)
-	case response.StatusCode/100 != 2:
-		return nil, &StatusError{host, response.StatusCode, response.Header, body}
+		return fmt.Errorf("the answer of %s is %w", request.URL.Host, err)
 	}
-	answer := *response
-	answer.Body = io.NopCloser(bytes.NewReader(body))
-	return &answer, nil
+	return fmt.Errorf("cannot reach %s: %w", request.URL.Host, err)
 }
 
 // checkRedirect keeps what the caller sent from any other origin. net/http alone
@@ -144,27 +147,11 @@ func (c Client) checkRedirect(next *http.Request, earlier []*http.Request) error
 		return errors.New("it redirects from https to http")
 	case SameOrigin(first.URL, next.URL):
 		return nil
-	case first.Method != http.MethodGet || c.StayOnOrigin:
+	case first.Method != http.MethodGet && first.Method != http.MethodHead || c.StayOnOrigin:
 		return fmt.Errorf("it redirects to %s://%s; give that address if you trust it", next.URL.Scheme, next.URL.Host)
 	}
-	next.Header = http.Header{"Accept": first.Header["Accept"], "User-Agent": first.Header["User-Agent"]}
+	maps.DeleteFunc(next.Header, func(name string, _ []string) bool {
+		return name != "Accept" && name != "Accept-Encoding" && name != "User-Agent"
+	})
 	return nil
-}
-
-// SameOrigin reports whether two addresses share scheme, host and port.
-func SameOrigin(a, b *url.URL) bool {
-	port := func(u *url.URL) string {
-		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	}
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
-}
-
-// ParseURL parses an http or https address, less any slash at its end.
-func ParseURL(address string) (*url.URL, error) {
-	parsed, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
-		return nil, errors.New("not an address that starts with http:// or https://")
-	}
-	parsed.Path = strings.TrimRight(parsed.Path, "/")
-	return parsed, nil
 }

@@ -125,3 +125,15 @@ func TestSecretsStayWithTheirOrigin(t *testing.T) {
 		t.Error("a body followed a redirect to another origin")
 	}
 }
+
+func TestWithoutLogin(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://user:secret@example.com/r.git": "https://example.com/r.git",
+		"https://token@example.com/r":           "https://example.com/r",
+		"git@example.com:owner/r.git":           "git@example.com:owner/r.git",
+	} {
+		if got := WithoutLogin(address); got != want {
+			t.Errorf("WithoutLogin(%s) = %s", address, got)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -79,8 +80,8 @@ func Library(ctx context.Context) (string, error) {
 		if err == nil {
 			return file.Path, nil
 		}
-		if ctx.Err() != nil {
-			return "", ctx.Err()
+		if ctx.Err() != nil || errors.Is(err, download.ErrCache) {
+			return "", cmp.Or(ctx.Err(), err)
 		}
 		failures = append(failures, err.Error())
 	}

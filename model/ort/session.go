@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	binding "github.com/yalue/onnxruntime_go"
@@ -79,7 +80,9 @@ func Compile(ctx context.Context, model []byte, inputs, outputs []string) ([]byt
 	session, err := open(ctx, model, inputs, outputs, binding.GraphOptimizationLevelEnableExtended, func(options *binding.SessionOptions) error {
 		return options.SetOptimizedModelFilePath(path)
 	})
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "Failed to save") {
+		return nil, fmt.Errorf("cannot write in %s; free some space there, or set TMPDIR", os.TempDir())
+	} else if err != nil {
 		return nil, err
 	}
 	session.Close()
