@@ -3,7 +3,6 @@ package advisory
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"qtr/internal/cache"
+	"qtr/internal/progress"
 	"qtr/internal/web"
 )
 
@@ -58,7 +58,7 @@ func (c *Client) Fetch(ctx context.Context, id string) (*Advisory, error) {
 	id = canonicalID(id)
 	key := cache.Key(c.OSV, c.NVD, id)
 	var old cached
-	if data, ok := fetched.Get(key); !ok || c.Refresh || json.Unmarshal(data, &old) != nil {
+	if c.Refresh || !fetched.GetJSON(key, &old) {
 		old = cached{}
 	}
 	if old.Advisory != nil && time.Since(old.Fetched) < freshFor {
@@ -73,13 +73,12 @@ func (c *Client) Fetch(ctx context.Context, id string) (*Advisory, error) {
 	}
 	if err != nil {
 		if old.Advisory != nil && ctx.Err() == nil {
+			progress.Printf(ctx, "using %s as fetched on %s: %v", id, old.Fetched.Format(time.DateOnly), err)
 			return old.Advisory, nil
 		}
 		return nil, fmt.Errorf("%s: %w", id, err)
 	}
-	if data, err := json.Marshal(cached{a, time.Now()}); err == nil {
-		fetched.Put(key, data)
-	}
+	fetched.PutJSON(key, cached{a, time.Now()})
 	return a, nil
 }
 
@@ -89,7 +88,7 @@ func canonicalID(id string) string {
 	if strings.EqualFold(database, "GHSA") {
 		return "GHSA-" + strings.ToLower(rest)
 	}
-	if database == strings.ToLower(database) {
+	if database == strings.ToLower(database) || strings.EqualFold(database, "CVE") {
 		database = strings.ToUpper(database)
 	}
 	return database + "-" + rest

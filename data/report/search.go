@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 	"iter"
 	"os"
 
@@ -27,8 +26,8 @@ func rowsWith(path, text string) iter.Seq2[jsonl.Record, error] {
 				rows, key = jsonl.Records(path, bytes.NewReader(content)), cache.Key(path, text, string(content))
 			}
 		}
-		found, cached := foundBefore(key)
-		if cached {
+		var found []jsonl.Record
+		if key != "" && searches.GetJSON(key, &found) {
 			for _, row := range found {
 				if !yield(row, nil) {
 					return
@@ -47,18 +46,8 @@ func rowsWith(path, text string) iter.Seq2[jsonl.Record, error] {
 				found = append(found, row)
 			}
 		}
-		if data, err := json.Marshal(found); err == nil && key != "" && len(found) <= maxCachedRows {
-			searches.Put(key, data)
+		if key != "" && len(found) <= maxCachedRows {
+			searches.PutJSON(key, found)
 		}
 	}
-}
-
-func foundBefore(key string) (rows []jsonl.Record, ok bool) {
-	if key == "" {
-		return nil, false
-	}
-	if data, ok := searches.Get(key); !ok || json.Unmarshal(data, &rows) != nil {
-		return nil, false
-	}
-	return rows, true
 }

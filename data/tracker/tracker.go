@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -106,7 +105,7 @@ func (c *Client) Fetch(ctx context.Context, name string) (*Issue, error) {
 	default:
 		issue, err = c.fetch(ctx, target)
 	}
-	name = withoutPassword(name)
+	name = web.WithoutLogin(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -147,8 +146,7 @@ func (c *Client) FetchURL(ctx context.Context, address string) (*Issue, error) {
 func (c *Client) fetch(ctx context.Context, target target) (*Issue, error) {
 	key := cache.Key("1", target.api.String())
 	stored := new(Issue)
-	data, known := fetched.Get(key)
-	known = known && !c.Refresh && json.Unmarshal(data, stored) == nil
+	known := !c.Refresh && fetched.GetJSON(key, stored)
 	if known && time.Since(stored.Fetched) < freshFor {
 		return stored, nil
 	}
@@ -160,9 +158,7 @@ func (c *Client) fetch(ctx context.Context, target target) (*Issue, error) {
 		progress.Printf(ctx, "using the report as fetched on %s: %v", stored.Fetched.Format(time.DateOnly), err)
 		return stored, nil
 	}
-	if data, err = json.Marshal(issue); err == nil {
-		fetched.Put(key, data)
-	}
+	fetched.PutJSON(key, issue)
 	return issue, nil
 }
 
@@ -196,14 +192,6 @@ func (c *Client) ask(ctx context.Context, target target) (*Issue, error) {
 		return nil, fmt.Errorf("%s answered with something other than an issue, perhaps a login page; check the address, or %s", target.api.Host, service.login)
 	}
 	issue.Key = cmp.Or(issue.Key, target.key)
-	issue.URL, issue.Fetched = withoutPassword(target.page), time.Now()
+	issue.URL, issue.Fetched = web.WithoutLogin(target.page), time.Now()
 	return issue, nil
-}
-
-func withoutPassword(name string) string {
-	if address, err := web.ParseURL(name); err == nil && address.User != nil {
-		address.User = nil
-		return address.String()
-	}
-	return name
 }

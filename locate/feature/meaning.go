@@ -2,7 +2,6 @@ package feature
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"path"
 	"slices"
@@ -64,26 +63,13 @@ func (e *Embedder) open(ctx context.Context) (encoder *bert.Encoder, err error) 
 }
 
 func (e *Embedder) embed(ctx context.Context, text string, tokens int) ([]float32, error) {
-	key := cache.Key(fmt.Sprint(e.spec, tokens), text)
-	if data, ok := vectors.Get(key); ok {
-		vector := make([]float32, len(data)/4)
-		_, err := binary.Decode(data, binary.LittleEndian, vector)
-		return vector, err
-	}
-	encoder, err := e.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	embedding, err := encoder.Embed(text, tokens)
-	if err != nil {
-		return nil, err
-	}
-	vector := embedding.Mean()
-	data, err := binary.Append(nil, binary.LittleEndian, vector)
-	if err == nil {
-		vectors.Put(key, data)
-	}
-	return vector, err
+	return vectors.Vector(cache.Key(fmt.Sprint(e.spec, tokens), text), func() ([]float32, error) {
+		encoder, err := e.open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return encoder.EmbedMean(text, tokens)
+	})
 }
 
 // Description returns the vector of an advisory. Versions would take up most of the tokens, and mean nothing.

@@ -48,12 +48,26 @@ func (e *Encoder) Close() {
 
 // Embed returns the vectors of the first maxTokens tokens of text.
 func (e *Encoder) Embed(text string, maxTokens int) (*Embedding, error) {
-	return e.embed(e.Tokenize(text, maxTokens))
+	tokens := e.Tokenize(text, maxTokens)
+	vectors, err := e.vectors(tokens)
+	if err != nil {
+		return nil, err
+	}
+	return &Embedding{tokens, vectors}, nil
 }
 
-// embed runs one text alone. An 8-bit model picks its scales anew in each run,
+// EmbedMean returns one vector of unit length for the first maxTokens tokens of text.
+func (e *Encoder) EmbedMean(text string, maxTokens int) ([]float32, error) {
+	embedding, err := e.Embed(text, maxTokens)
+	if err != nil {
+		return nil, err
+	}
+	return embedding.Mean(), nil
+}
+
+// vectors runs one text alone. An 8-bit model picks its scales anew in each run,
 // so in a batch a text's vectors would depend on its neighbours.
-func (e *Encoder) embed(tokens Tokens) (*Embedding, error) {
+func (e *Encoder) vectors(tokens Tokens) ([]float32, error) {
 	outputs, err := e.session.Run(ort.Ints(tokens.IDs, 1, len(tokens.IDs)))
 	if err != nil {
 		return nil, fmt.Errorf("encoder %s: %w", e.spec.Source, err)
@@ -61,5 +75,5 @@ func (e *Encoder) embed(tokens Tokens) (*Embedding, error) {
 	if shape := outputs[0].Shape; len(shape) != 3 || int(shape[1]) != len(tokens.IDs) {
 		return nil, fmt.Errorf("encoder %s: its first output has shape %v, not a vector for each token", e.spec.Source, shape)
 	}
-	return &Embedding{tokens, outputs[0].Floats}, nil
+	return outputs[0].Floats, nil
 }

@@ -4,7 +4,6 @@ package chat
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -134,7 +133,7 @@ func ask[T any](ctx context.Context, c *Client, q question, read func(answer) (T
 		return value, err
 	}
 	key := cache.Key("1", c.base.String(), model, q.System, q.User, strconv.Itoa(q.maxTokens), strconv.FormatBool(q.logprobs))
-	if data, ok := answers.Get(key); ok && json.Unmarshal(data, &value) == nil {
+	if answers.GetJSON(key, &value) {
 		c.count(func(u *Usage) { u.Cached++ })
 		return value, nil
 	}
@@ -153,12 +152,8 @@ func ask[T any](ctx context.Context, c *Client, q question, read func(answer) (T
 	}); err != nil {
 		return value, err
 	}
-	if value, err = read(reply); err != nil {
-		return value, err
-	}
-	data, err := json.Marshal(value)
-	if err == nil {
-		answers.Put(key, data)
+	if value, err = read(reply); err == nil {
+		answers.PutJSON(key, value)
 	}
 	return value, err
 }

@@ -3,7 +3,6 @@ package codevec
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -25,25 +24,13 @@ type Embedder func(ctx context.Context, code []string) ([][]float32, error)
 func With(encoder *bert.Encoder) Embedder {
 	spec := fmt.Sprint(encoder.Spec(), maxTokens)
 	embed := func(code string) ([]float32, error) {
-		key := cache.Key(spec, code)
-		if data, ok := store.Get(key); ok {
-			vector := make([]float32, len(data)/4)
-			_, err := binary.Decode(data, binary.LittleEndian, vector)
+		return store.Vector(cache.Key(spec, code), func() ([]float32, error) {
+			vector, err := encoder.EmbedMean(code, maxTokens)
+			if code == "" {
+				clear(vector)
+			}
 			return vector, err
-		}
-		embedding, err := encoder.Embed(code, maxTokens)
-		if err != nil {
-			return nil, err
-		}
-		vector := embedding.Mean()
-		if code == "" {
-			clear(vector)
-		}
-		data, err := binary.Append(nil, binary.LittleEndian, vector)
-		if err == nil {
-			store.Put(key, data)
-		}
-		return vector, err
+		})
 	}
 	return func(ctx context.Context, code []string) ([][]float32, error) {
 		if len(code) < 500 { // too quick to need a progress bar
