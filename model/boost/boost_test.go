@@ -42,15 +42,12 @@ func train(t testing.TB, data Data, options Options) *Model {
 
 func TestEveryModeLearnsAndExplains(t *testing.T) {
 	for name, options := range map[string]Options{
-		"logistic":    {},
-		"sampled":     {RowFraction: 0.5, ColumnFraction: 0.7, NodeColumnFraction: 0.7, Depth: 4},
-		"mixed":       {PairWeight: 5},
-		"squared":     {Loss: Squared, Bins: 32},
-		"pairwise":    {Loss: Pairwise},
-		"lambdarank":  {Loss: LambdaRank},
-		"softmax":     {Loss: Softmax},
-		"forest":      {Forest: true},
-		"extra trees": {Forest: true, RandomSplits: true},
+		"logistic": {},
+		"sampled":  {RowFraction: 0.5, ColumnFraction: 0.7, NodeColumnFraction: 0.7, Depth: 4},
+		"mixed":    {PairWeight: 5},
+		"squared":  {Loss: Squared, Bins: 32},
+		"pairwise": {Loss: Pairwise},
+		"forest":   {Forest: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			options.Trees = 40
@@ -81,13 +78,11 @@ func TestEveryModeLearnsAndExplains(t *testing.T) {
 	}
 }
 
-func TestWeightsSetTheProbability(t *testing.T) {
-	data := Data{Rows: [][]float32{{0}, {0}, {1}, {1}}, Labels: []float64{0, 1, 0, 1}, Weights: []float64{3, 1, 1, 4}}
-	for _, options := range []Options{{MinRows: 1}, {Forest: true, RandomSplits: true}} {
-		model := train(t, data, options)
-		if low, high := model.Probability([]float32{0}), model.Probability([]float32{1}); math.Abs(low-0.25)+math.Abs(high-0.8) > 1e-3 {
-			t.Errorf("%+v: probabilities %v and %v, want 0.25 and 0.8", options, low, high)
-		}
+func TestProbabilityIsTheRateOfALeaf(t *testing.T) {
+	data := Data{Rows: [][]float32{{0}, {0}, {0}, {0}, {1}, {1}, {1}, {1}, {1}}, Labels: []float64{0, 0, 0, 1, 0, 1, 1, 1, 1}}
+	model := train(t, data, Options{MinRows: 1})
+	if low, high := model.Probability([]float32{0}), model.Probability([]float32{1}); math.Abs(low-0.25)+math.Abs(high-0.8) > 1e-3 {
+		t.Errorf("probabilities %v and %v, want 0.25 and 0.8", low, high)
 	}
 }
 
@@ -152,7 +147,6 @@ func TestBadDataIsRefused(t *testing.T) {
 		"few labels":  {Rows: [][]float32{{1}, {2}}, Labels: []float64{0}},
 		"NaN label":   {Rows: [][]float32{{1}}, Labels: []float64{math.NaN()}},
 		"large label": {Rows: [][]float32{{1}}, Labels: []float64{2}},
-		"no weight":   {Rows: [][]float32{{1}}, Labels: []float64{1}, Weights: []float64{0}},
 	} {
 		if _, err := Train(t.Context(), data, Options{}); err == nil {
 			t.Errorf("%s: no error", name)

@@ -1,5 +1,7 @@
 package boost
 
+import "qtr/model/linear"
+
 // Model is a trained ensemble. It is safe for concurrent use, and encodes as JSON.
 type Model struct {
 	width   int
@@ -29,7 +31,7 @@ func (n *node) child(row []float32) int32 {
 func (m *Model) Width() int { return m.width }
 
 // Predict is the raw score of a row: log-odds for Logistic, the label for Squared and for a Forest,
-// and a number that orders the rows of a group for the ranking losses.
+// and a number that orders the rows of a group for Pairwise.
 func (m *Model) Predict(row []float32) float64 {
 	score := m.base
 	for _, root := range m.roots {
@@ -45,7 +47,7 @@ func (m *Model) Predict(row []float32) float64 {
 // Probability is Predict on the scale of 0 to 1.
 func (m *Model) Probability(row []float32) float64 {
 	if m.logOdds {
-		return sigmoid(m.Predict(row))
+		return linear.Sigmoid(m.Predict(row))
 	}
 	return min(max(m.Predict(row), 0), 1)
 }
@@ -64,15 +66,4 @@ func (m *Model) Explain(row []float32) (base float64, contributions []float64) {
 		}
 	}
 	return base, contributions
-}
-
-// Splits counts the splits on each feature.
-func (m *Model) Splits() []int {
-	splits := make([]int, m.width)
-	for _, n := range m.nodes {
-		if n.left != 0 {
-			splits[n.feature]++
-		}
-	}
-	return splits
 }

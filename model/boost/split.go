@@ -59,13 +59,6 @@ func (g *grower) trySplits(p *part, feature int, bins []total) {
 		last-- // the last threshold only parts the missing from the rest
 	}
 	var below total
-	if g.RandomSplits && first < last {
-		chosen := first + g.random.IntN(last-first+1)
-		for _, bin := range bins[first:chosen] {
-			below.add(bin)
-		}
-		first, last = chosen, chosen
-	}
 	_, unsplit := g.fit(p, p.sum)
 	direction := float64(g.Monotone[feature])
 	try := func(bin int, left total, missingLeft bool) {
