@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"qtr/internal/atomicfile"
 	"qtr/internal/jsonl"
 )
 
@@ -79,6 +80,16 @@ func checkFormat(dir string) error {
 	return err
 }
 
+// Files lists the paths that belong to the corpus in a folder, whether or not they exist.
+func Files(dir string) []string {
+	paths := []string{filepath.Join(dir, manifestName)}
+	for _, table := range new(Corpus).tables() {
+		path, _, _ := tablePath(dir, table.name) // Load reports a table that has two files.
+		paths = append(paths, path)
+	}
+	return paths
+}
+
 // tablePath returns the table's file, or where a new one belongs.
 func tablePath(dir, name string) (path string, exists bool, err error) {
 	plain := filepath.Join(dir, name+".jsonl")
@@ -93,7 +104,7 @@ func tablePath(dir, name string) (path string, exists bool, err error) {
 	return plain + ".gz", zippedErr == nil, nil
 }
 
-// tables lists bugs first, so that a save which stops half way leaves no row without its bug.
+// tables lists bugs first, so that a process killed between two renames leaves no row without its bug.
 func (c *Corpus) tables() []table {
 	bug := func(row *Bug) (string, *jsonl.Place) { return row.ID, &row.Place }
 	patch := func(row *Patch) (string, *jsonl.Place) { return row.ID, &row.Place }
@@ -108,16 +119,21 @@ func (c *Corpus) tables() []table {
 }
 
 // Save writes the corpus to a folder, and keeps any fields of their own that users gave its rows there.
-// Each file is replaced whole or not at all.
+// If the disk fails, no file has changed.
 func (c *Corpus) Save(dir string) error {
+	var files []atomicfile.File
 	for _, table := range c.tables() {
 		path, exists, err := tablePath(dir, table.name)
-		if err == nil && (exists || table.rows > 0) {
-			err = table.write(path)
-		}
 		if err != nil {
 			return err
 		}
+		if exists || table.rows > 0 {
+			rows, err := table.merged(path)
+			if err != nil {
+				return err
+			}
+			files = append(files, jsonl.FileOf(path, rows))
+		}
 	}
-	return jsonl.WriteFile(filepath.Join(dir, manifestName), []manifest{{Format}})
+	return atomicfile.WriteAll(append(files, jsonl.FileOf(filepath.Join(dir, manifestName), []manifest{{Format}}))...)
 }

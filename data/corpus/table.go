@@ -12,10 +12,11 @@ import (
 
 // A table ties one file to one list of a corpus.
 type table struct {
-	name  string
-	rows  int
-	read  func(path string) []error
-	write func(path string) error
+	name string
+	rows int
+	read func(path string) []error
+	// merged returns the rows to write to the file.
+	merged func(path string) ([]any, error)
 }
 
 // maxBadRows ends the reading of a file that is plainly something else: so
@@ -43,19 +44,19 @@ func newTable[T any](name string, rows *[]*T, identify func(*T) (string, *jsonl.
 		}
 		return problems
 	}
-	return table{name, len(*rows), read, func(path string) error { return writeRows(path, *rows, identify) }}
+	return table{name, len(*rows), read, func(path string) ([]any, error) { return withForeignFields(path, *rows, identify) }}
 }
 
 type fields = map[string]json.RawMessage
 
-// writeRows replaces a file. A row keeps the fields that it had there and that T lacks.
-func writeRows[T any](path string, rows []*T, identify func(*T) (string, *jsonl.Place)) error {
+// withForeignFields gives each row the fields that it has in a file and that T lacks.
+func withForeignFields[T any](path string, rows []*T, identify func(*T) (string, *jsonl.Place)) ([]any, error) {
 	foreign := map[string]fields{}
 	for record, err := range jsonl.File(path) {
 		if errors.Is(err, fs.ErrNotExist) {
 			break
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 		row, strict := new(T), json.NewDecoder(bytes.NewReader(record.Data))
 		if strict.DisallowUnknownFields(); strict.Decode(row) == nil {
@@ -63,7 +64,7 @@ func writeRows[T any](path string, rows []*T, identify func(*T) (string, *jsonl.
 		}
 		var stored fields
 		if err := errors.Join(record.Decode(row), record.Decode(&stored)); err != nil {
-			return err
+			return nil, err
 		}
 		for name := range fieldsOf(row) {
 			delete(stored, name)
@@ -79,7 +80,7 @@ func writeRows[T any](path string, rows []*T, identify func(*T) (string, *jsonl.
 			written[i] = foreign[identity]
 		}
 	}
-	return jsonl.WriteFile(path, written)
+	return written, nil
 }
 
 func fieldsOf(row any) (all fields) {

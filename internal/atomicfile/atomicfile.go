@@ -14,17 +14,40 @@ import (
 	"strings"
 )
 
+// A File is a path with the function that writes its contents.
+type File struct {
+	Path string
+	Fill func(io.Writer) error
+}
+
 // Write creates path, and its folder, from what fill writes. If fill or the disk fails, path
 // stays as it was. A device, a pipe or an open descriptor, such as /dev/stdout, is written in place.
-func Write(path string, fill func(io.Writer) error) error {
-	old, _ := os.Stat(path) // Any cause but absence fails the write too.
-	if stream := standardStream(old); stream != nil {
-		return named(path, buffered(stream, fill))
+func Write(path string, fill func(io.Writer) error) error { return WriteAll(File{path, fill}) }
+
+// WriteAll is Write for files that belong together: none is replaced until all are on the disk.
+// They then take their places in order.
+func WriteAll(files ...File) error {
+	partials := make([]string, len(files))
+	defer func() {
+		for _, partial := range partials {
+			_ = os.Remove(partial) // It has been renamed, or else the write's own error is the one to report.
+		}
+	}()
+	for i, file := range files {
+		var err error
+		if partials[i], err = file.stage(); err != nil {
+			return named(file.Path, err)
+		}
 	}
-	if inPlace(path, old) {
-		return named(path, appendTo(path, fill))
+	for i, file := range files {
+		if partials[i] == "" {
+			continue
+		}
+		if err := os.Rename(partials[i], target(file.Path)); err != nil {
+			return named(file.Path, err)
+		}
 	}
-	return named(path, replace(path, old, fill))
+	return nil
 }
 
 // WriteBytes is Write for contents that are already in memory.
@@ -74,31 +97,33 @@ func appendTo(path string, fill func(io.Writer) error) error {
 	return cmp.Or(buffered(file, fill), file.Close())
 }
 
-func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
-	path = target(path)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
+// stage writes the contents beside the file, and returns where; or in place, and returns "".
+func (f File) stage() (string, error) {
+	old, _ := os.Stat(f.Path) // Any cause but absence fails the write too.
+	if stream := standardStream(old); stream != nil {
+		return "", buffered(stream, f.Fill)
 	}
-	partial, err := createPartial(filepath.Dir(path))
+	if inPlace(f.Path, old) {
+		return "", appendTo(f.Path, f.Fill)
+	}
+	dir := filepath.Dir(target(f.Path))
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	partial, err := createPartial(dir)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if old != nil {
 		err = partial.Chmod(old.Mode().Perm())
 	}
 	if err == nil {
-		err = buffered(partial, fill)
+		err = buffered(partial, f.Fill)
 	}
 	if err == nil && old != nil {
 		err = partial.Sync() // A power cut must not cost the old contents and the new.
 	}
-	if err = cmp.Or(err, partial.Close()); err == nil {
-		err = os.Rename(partial.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(partial.Name()) // The write's own error is the one to report.
-	}
-	return err
+	return partial.Name(), cmp.Or(err, partial.Close())
 }
 
 // target follows a link, so that the link stays one.

@@ -5,8 +5,6 @@ package jsonl
 import (
 	"bufio"
 	"bytes"
-	"cmp"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,8 +13,6 @@ import (
 	"os"
 	"reflect"
 	"strings"
-
-	"qtr/internal/atomicfile"
 )
 
 // A Place is a line of a file.
@@ -135,27 +131,4 @@ func ReadFile[T any](path string) ([]T, error) {
 		rows = append(rows, row)
 	}
 	return rows, nil
-}
-
-// Write writes one row a line.
-func Write[T any](w io.Writer, rows []T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	for _, row := range rows {
-		if err := encoder.Encode(row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// WriteFile replaces path, whole or not at all. A name that ends in .gz is gzipped.
-func WriteFile[T any](path string, rows []T) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		if !strings.HasSuffix(strings.ToLower(path), ".gz") {
-			return Write(w, rows)
-		}
-		zipped := gzip.NewWriter(w)
-		return cmp.Or(Write(zipped, rows), zipped.Close())
-	})
 }
