@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"qtr/data/corpus"
 	"qtr/data/report"
+	"qtr/internal/filename"
 	"qtr/internal/jsonl"
 	"qtr/internal/sheet"
+	"qtr/qa"
 )
 
 // An opinion is a line of a user's file: what their method made of one row. With neither score nor verdict, it abstains.
@@ -36,20 +38,18 @@ func (v *yesOrNo) UnmarshalJSON(data []byte) error {
 }
 
 func (v *yesOrNo) set(word string) error {
-	switch strings.ToLower(strings.TrimSpace(word)) {
-	case "keep", "correct", "true", "yes", "1", "1.0":
-		*v = true
-	case "drop", "incorrect", "overfitting", "false", "no", "0", "0.0":
-		*v = false
-	default:
+	label, err := corpus.ParseLabel(word)
+	verdict := qa.Verdict(strings.ToLower(strings.TrimSpace(word)))
+	if err != nil && verdict != qa.Keep && verdict != qa.Drop {
 		return fmt.Errorf(`"verdict" is %.40q; use keep or drop, correct or incorrect, 1 or 0`, word)
 	}
+	*v = label == corpus.Correct || verdict == qa.Keep
 	return nil
 }
 
 // readOpinions reads a table if the file's name says that it is one, and JSON otherwise.
 func readOpinions(path string) ([]opinion, error) {
-	if extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")); extension == ".csv" || extension == ".tsv" {
+	if extension := filename.Extension(path); extension == ".csv" || extension == ".tsv" {
 		return readOpinionTable(path)
 	}
 	var opinions []opinion

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"strings"
 
@@ -14,27 +12,7 @@ import (
 	"qtr/data/tracker"
 )
 
-// trackerFlags say where reports are fetched from.
-type trackerFlags struct {
-	jira    string
-	refresh bool
-}
-
-func addTrackerFlags(command *cobra.Command) *trackerFlags {
-	f := new(trackerFlags)
-	command.Flags().StringVar(&f.jira, "jira", "", "`URL` of the Jira that keys belong to (default $JIRA_URL, or Apache's)")
-	command.Flags().BoolVar(&f.refresh, "refresh", false, "fetch reports again even if they are cached")
-	return f
-}
-
-func (f *trackerFlags) client() (*tracker.Client, error) {
-	client, err := tracker.New(f.jira)
-	if err != nil {
-		return nil, usageErrorf("%w", err)
-	}
-	client.Refresh = f.refresh
-	return client, nil
-}
+var errNoBug = usageErrorf("name the bug with --bug")
 
 // bugFlags name the bug, or the bugs, that patches are judged against.
 type bugFlags struct {
@@ -61,7 +39,7 @@ func (f *bugFlags) load(command *cobra.Command) (*report.Report, error) {
 	case f.bug != "":
 		bug, err = f.find(command, strings.TrimSpace(f.bug))
 	case f.tests == "" || f.bugs != "":
-		err = usageErrorf("name the bug with --bug")
+		err = errNoBug
 	}
 	if err == nil && f.tests != "" {
 		bug.FailingTests, err = readInput(command, f.tests, report.ReadTests)
@@ -83,14 +61,14 @@ func (f *bugFlags) all(command *cobra.Command) (map[string]*report.Report, error
 	case f.tests != "":
 		return nil, usageErrorf("--tests belongs to one bug; name it with --bug")
 	}
-	return report.ReadSet(f.bugs, warnSkipped(command))
+	return readReports(command, f.bugs)
 }
 
 func (f *bugFlags) find(command *cobra.Command, name string) (*report.Report, error) {
 	info, statErr := os.Stat(name)
 	isFile := name == "-" || (statErr == nil && !info.IsDir())
 	if f.bugs != "" {
-		bug, err := report.Find(f.bugs, name, warnSkipped(command))
+		bug, err := interruptibly(command.Context(), func() (*report.Report, error) { return report.Find(f.bugs, name, warnSkipped(command)) })
 		// A name that the file lacks is more likely a slip than a wish to go online.
 		elsewhere := isFile || f.tracker.jira != "" || strings.Contains(name, "://")
 		if !elsewhere || !errors.As(err, new(*report.UnknownError)) {
@@ -118,19 +96,8 @@ func (f *bugFlags) find(command *cobra.Command, name string) (*report.Report, er
 	return &issue.Report, nil
 }
 
-// readInput applies read to a file, or to standard input for "-".
-func readInput[T any](command *cobra.Command, path string, read func(string, io.Reader) (T, error)) (none T, err error) {
-	if path == "-" {
-		return read("stdin", command.InOrStdin())
-	}
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return none, fmt.Errorf("%s: no such file; check the path", path)
-	} else if err != nil {
-		return none, err
-	}
-	defer file.Close()
-	return read(path, file)
+func readReports(command *cobra.Command, path string) (map[string]*report.Report, error) {
+	return interruptibly(command.Context(), func() (map[string]*report.Report, error) { return report.ReadSet(path, warnSkipped(command)) })
 }
 
 func warnSkipped(command *cobra.Command) func(error) {

@@ -1,16 +1,7 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"strconv"
-
 	"github.com/spf13/cobra"
-
-	"qtr/data/curate"
-	"qtr/internal/sheet"
 )
 
 func newDataCommand() *cobra.Command {
@@ -26,78 +17,6 @@ func newGroupCommand(name, short string, children ...*cobra.Command) *cobra.Comm
 	}
 	command.AddCommand(children...)
 	return command
-}
-
-// A building is a command that adds to a corpus.
-type building struct {
-	dir    string
-	format *choice
-	// resumable marks a source that is asked bit by bit: what it gave before a failure
-	// is saved, and a later run may find nothing left to do.
-	resumable bool
-}
-
-// maxWarnings bounds the warnings of one import.
-const maxWarnings = 100
-
-// attach makes command open the corpus, let add fill it, save it and print the tally.
-func (f *building) attach(command *cobra.Command, add func(ctx context.Context, b *curate.Builder, args []string) error) *cobra.Command {
-	command.Flags().StringVar(&f.dir, "corpus", "", "the corpus `folder` to create or add to")
-	cobra.CheckErr(command.MarkFlagRequired("corpus"))
-	f.format = addFormat(command)
-	verbose := command.Flags().Bool("all-warnings", false, fmt.Sprintf("print every warning, not only the first %d", maxWarnings))
-	command.RunE = func(command *cobra.Command, args []string) error {
-		ctx, warnings := command.Context(), 0
-		b, err := curate.Open(ctx, f.dir, func(err error) {
-			if warnings++; warnings <= maxWarnings || *verbose {
-				warn(command, err.Error())
-			} else if warnings == maxWarnings+1 {
-				warn(command, "there are more; --all-warnings shows them")
-			}
-		})
-		if err != nil {
-			return err
-		}
-		defer b.Close()
-		failure := add(ctx, b, args)
-		added := b.Used()
-		switch {
-		case failure != nil && (!f.resumable || !added):
-			return failure
-		case !added && (!f.resumable || len(b.Corpus.Bugs)+len(b.Corpus.SWEBugs) == 0):
-			return errors.New("found nothing to add; the command's --help says what it reads")
-		}
-		if err := b.Save(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
-		if missing := curate.Unreported(b.Corpus); len(missing) > 0 && failure == nil {
-			warn(command, fmt.Sprintf("bugs without a report: %d, such as %s; add reports with 'qtr data fetch reports' or 'qtr data import table'", len(missing), missing[0].ID))
-		}
-		return cmp.Or(f.print(command, b.Tally), failure)
-	}
-	return command
-}
-
-func (f *building) print(command *cobra.Command, t curate.Tally) error {
-	out := command.OutOrStdout()
-	switch f.format.value {
-	case "text":
-		_, err := fmt.Fprintf(out, "added to %s: bugs %d, reports %d, patches %d, pairs %d\nduplicates merged %d, label conflicts %d, skipped %d\n",
-			printable(f.dir), t.Bugs, t.Reports, t.Patches, t.Pairs, t.Duplicates, t.Conflicts, t.Skipped)
-		return err
-	case "csv":
-		return sheet.Write(out, []string{"bugs", "reports", "patches", "pairs", "duplicates", "conflicts", "skipped"},
-			integerCells(t.Bugs, t.Reports, t.Patches, t.Pairs, t.Duplicates, t.Conflicts, t.Skipped))
-	}
-	return writeJSON(out, f.format.value, t)
-}
-
-func integerCells(values ...int) []string {
-	cells := make([]string, len(values))
-	for i, value := range values {
-		cells[i] = strconv.Itoa(value)
-	}
-	return cells
 }
 
 // addCorpusArgument lets a command take its corpus as an argument or as --corpus.

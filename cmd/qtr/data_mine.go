@@ -58,10 +58,9 @@ Without --jira, --key or --github, the tracker follows from $JIRA_URL or the rem
 
 // githubOrigin returns the owner/repo of the remote "origin", if that is on github.com.
 func githubOrigin(ctx context.Context, repo *git.Repo) string {
-	address, _ := repo.Output(ctx, nil, "config", "--get", "remote.origin.url") // It fails if there is none.
-	match := regexp.MustCompile(`[/@]github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?\s*$`).FindSubmatch(address)
+	match := regexp.MustCompile(`[/@]github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$`).FindStringSubmatch(repo.Origin(ctx))
 	if match == nil {
 		return ""
 	}
-	return string(match[1])
+	return match[1]
 }

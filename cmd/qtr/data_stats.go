@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"qtr/data/corpus"
 	"qtr/data/curate"
 	"qtr/internal/sheet"
 )
@@ -21,7 +20,7 @@ func newDataStatsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c, err := corpus.Load(dir)
+		c, err := loadCorpus(command.Context(), dir)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +45,7 @@ and otherwise by the built-in describer, which needs no network.`,
 			return err
 		case "csv":
 			return sheet.Write(out, []string{"description", "source", "files", "added", "removed"},
-				[]string{told.Text, string(told.Source), strconv.Itoa(told.Files), strconv.Itoa(told.Added), strconv.Itoa(told.Removed)})
+				append([]string{told.Text, string(told.Source)}, integerCells(told.Files, told.Added, told.Removed)...))
 		}
 		return writeJSON(out, format.value, told)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"qtr/data/patch"
 	"qtr/data/report"
 	"qtr/internal/cache"
+	"qtr/internal/git"
 	"qtr/model/ort"
 	"qtr/qa"
 )
@@ -49,7 +49,9 @@ func newDoctorCommand() *cobra.Command {
 					state, found, failed = "FAILED", err.Error(), true
 				}
 			}
-			fmt.Fprintf(command.OutOrStdout(), "%-8s%-8s%s\n", state, c.name, printable(found))
+			if _, err := fmt.Fprintf(command.OutOrStdout(), "%-8s%-8s%s\n", state, c.name, printable(found)); err != nil {
+				return err
+			}
 		}
 		if failed {
 			return errors.New("not ready to score offline")
@@ -72,11 +74,11 @@ func checkCache(context.Context, string) (string, error) {
 }
 
 func checkGit(ctx context.Context, _ string) (string, error) {
-	version, err := exec.CommandContext(ctx, "git", "version").Output()
+	version, err := git.Version(ctx)
 	if err != nil {
 		return "", errors.New("not found; locate, --commit and 'data mine' need it")
 	}
-	return strings.TrimSpace(string(version)), nil
+	return version, nil
 }
 
 func checkRuntime(ctx context.Context, _ string) (string, error) {

@@ -3,9 +3,7 @@ package main
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,15 +11,13 @@ import (
 
 	"qtr/data/corpus"
 	"qtr/eval"
-	"qtr/eval/document"
-	"qtr/internal/jsonl"
-	"qtr/internal/progress"
+	"qtr/internal/download"
 	"qtr/qa/bats"
 )
 
 func newEvalCommand() *cobra.Command {
 	var options eval.Options
-	var corpusDir, predictions, reportDir string
+	var corpusDir string
 	var seeds []uint
 	var fresh bool
 	command := &cobra.Command{
@@ -52,10 +48,9 @@ Protocols:
 		"`names` of the paper's experiments: all, "+strings.Join(eval.ExperimentNames(), ", "))
 	flags.StringArrayVar(&options.Against, "against", nil, "`file` of another method's {id, score} or {id, verdict} rows, as JSON Lines or CSV")
 	flags.Float64Var(&options.Cutoff, "cutoff", bats.DefaultCutoff, "least similarity of a past test, for --model bats")
-	flags.StringVar(&predictions, "predictions", "", "write each row's held-out score to this JSON Lines `file`")
-	flags.StringVar(&reportDir, "report", "", "write an HTML page, SVG figures, and CSV and LaTeX tables to this `folder`")
 	flags.BoolVar(&fresh, "fresh", false, "neither use nor keep finished folds")
-	format := addFormat(command)
+	outputs := addEvalOutputs(command, "write each row's held-out score to this JSON Lines `file`",
+		"write an HTML page, SVG figures, and CSV and LaTeX tables to this `folder`")
 	cobra.CheckErr(command.MarkFlagRequired("corpus"))
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -78,13 +73,13 @@ Protocols:
 		if err := options.Check(); err != nil {
 			return usageErrorf("%w", err)
 		}
-		if err := checkEvalOutputs(predictions, reportDir, slices.Concat(options.Against, options.Models)); err != nil {
+		if err := outputs.check(slices.Concat(options.Against, options.Models, corpus.Files(corpusDir))...); err != nil {
 			return err
 		}
 		if !fresh {
 			options.Build = buildDigest()
 		}
-		labelled, err := corpus.Load(corpusDir)
+		labelled, err := loadCorpus(command.Context(), corpusDir)
 		if err != nil {
 			return err
 		}
@@ -92,68 +87,17 @@ Protocols:
 		if err != nil {
 			return err
 		}
-		// The files come first, so that a reader who closes the pipe loses none of them.
-		if predictions != "" {
-			if err := jsonl.WriteFile(predictions, result.Predictions); err != nil {
-				return err
-			}
-		}
-		if reportDir != "" {
-			if err := result.WriteFolder(reportDir); err != nil {
-				return err
-			}
-			progress.Printf(command.Context(), "Wrote %s", filepath.Join(reportDir, document.PageName))
-		}
-		return writeEvaluation(command.OutOrStdout(), format.value, result.Document, result)
+		return writeEvaluation(command, outputs, result.Predictions, result.Document, result)
 	}
 	command.AddCommand(newEvalLocateCommand())
 	return command
 }
 
-// checkEvalOutputs refuses, before the long work, places that cannot or must not be written.
-func checkEvalOutputs(predictions, reportDir string, inputs []string) error {
-	if folder, err := os.Stat(reportDir); err == nil && !folder.IsDir() {
-		return usageErrorf("--report takes a folder, and %s is a file", reportDir)
-	}
-	output, err := os.Stat(predictions)
-	if err == nil && output.IsDir() {
-		return usageErrorf("--predictions takes a file, and %s is a folder", predictions)
-	}
-	for _, path := range inputs {
-		if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
-			return usageErrorf("--predictions would overwrite the input %s", path)
-		}
-	}
-	return nil
-}
-
-// writeEvaluation writes the tables of result or, as JSON, all of whole.
-func writeEvaluation(w io.Writer, format string, result *document.Document, whole any) error {
-	switch format {
-	case "json":
-		return writeJSON(w, format, whole)
-	case "jsonl":
-		return jsonl.Write(w, result.Measurements())
-	case "csv":
-		return result.WriteCSV(w)
-	}
-	return result.WriteText(w, printable)
-}
-
 // buildDigest identifies the running program by its bytes, so that changed code never meets old folds.
 // It is "" if they cannot be read.
 func buildDigest() string {
-	path, err := os.Executable()
-	if err != nil {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
 	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
+	if path, err := os.Executable(); err != nil || download.Copy(sum, path) != nil {
 		return ""
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))

@@ -6,14 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qtr/data/advisory"
 	evaluation "qtr/eval/locate"
-	"qtr/internal/jsonl"
 	"qtr/locate"
 )
 
 func newEvalLocateCommand() *cobra.Command {
 	var methods []string
-	var predictions, reportDir string
 	command := &cobra.Command{
 		Use:   "locate --advisories FILE --repos DIR",
 		Short: "Cross-validate the rankers of 'qtr locate'",
@@ -29,9 +28,8 @@ Protocols:
 	flags := command.Flags()
 	flags.StringSliceVar(&methods, "model", []string{locate.Default}, "`methods` to compare: "+strings.Join(locate.Methods(), ", "))
 	protocol := addChoice(command, "protocol", "which commits are candidates", "both", evaluation.Whole, evaluation.Sampled)
-	flags.StringVar(&predictions, "predictions", "", "write the places of each advisory's fixes to this JSON Lines `file`")
-	flags.StringVar(&reportDir, "report", "", "write an HTML page, and CSV and LaTeX tables, to this `folder`")
-	format := addFormat(command)
+	outputs := addEvalOutputs(command, "write the places of each advisory's fixes to this JSON Lines `file`",
+		"write an HTML page, and CSV and LaTeX tables, to this `folder`")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		var distinct []string
 		for _, method := range methods {
@@ -43,6 +41,9 @@ Protocols:
 		if protocol.value == "both" {
 			protocols = []string{evaluation.Whole, evaluation.Sampled}
 		}
+		if err := outputs.check(advisory.LabelledFile(data.advisories)); err != nil {
+			return err
+		}
 		dataset, err := data.load(command, distinct...)
 		if err != nil {
 			return err
@@ -52,18 +53,8 @@ Protocols:
 		if err != nil {
 			return err
 		}
-		if predictions != "" {
-			if err := jsonl.WriteFile(predictions, outcomes); err != nil {
-				return err
-			}
-		}
 		report := evaluation.Report(outcomes, data.seed)
-		if reportDir != "" {
-			if err := report.WriteFolder(reportDir); err != nil {
-				return err
-			}
-		}
-		return writeEvaluation(command.OutOrStdout(), format.value, report, report)
+		return writeEvaluation(command, outputs, outcomes, report, report)
 	}
 	return command
 }

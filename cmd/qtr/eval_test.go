@@ -8,27 +8,21 @@ import (
 	"testing"
 
 	"qtr/eval"
-	"qtr/eval/evaltest"
 	"qtr/internal/jsonl"
 )
 
-func runEval(t *testing.T, args ...string) (status int, stdout, stderr string) {
+func runEval(t *testing.T, args ...string) outcome {
 	t.Helper()
-	dir := t.TempDir()
-	if err := evaltest.Corpus().Save(dir); err != nil {
-		t.Fatal(err)
-	}
-	got := qtr(t, "", append([]string{"eval", "--corpus", dir, "--folds", "3", "--resamples", "100", "--fresh"}, args...)...)
-	return got.status, got.stdout, got.stderr
+	return qtr(t, "", append([]string{"eval", "--corpus", savedCorpus(t), "--folds", "3", "--resamples", "100", "--fresh"}, args...)...)
 }
 
 func TestEvalWritesEveryOutput(t *testing.T) {
 	dir := t.TempDir()
 	predictions := filepath.Join(dir, "predictions.jsonl")
-	status, stdout, stderr := runEval(t, "--model", "words", "--format", "json", "--predictions", predictions, "--report", dir)
+	got := runEval(t, "--model", "words", "--format", "json", "--predictions", predictions, "--report", dir)
 	var result eval.Result
-	if err := json.Unmarshal([]byte(stdout), &result); status != 0 || err != nil {
-		t.Fatalf("status %d, %v: %s", status, err, stderr)
+	if err := json.Unmarshal([]byte(got.stdout), &result); got.status != 0 || err != nil {
+		t.Fatalf("status %d, %v: %s", got.status, err, got.stderr)
 	}
 	if auc := result.Metrics["all"]["words"]["auc"]; result.Protocol != "tools" || *auc.Value != 1 {
 		t.Errorf("protocol %s, AUC %v", result.Protocol, auc)
@@ -52,8 +46,8 @@ func TestEvalWritesEveryOutput(t *testing.T) {
 		"csv":   "summary,AUC,random,0.5,0.5,0.5\n",
 		"jsonl": `{"table":"summary","row":"AUC","column":"random","value":0.5,`,
 	} {
-		if _, stdout, _ := runEval(t, "--model", "words", "--format", format); !strings.Contains(stdout, want) {
-			t.Errorf("%s lacks %q:\n%s", format, want, stdout)
+		if got := runEval(t, "--model", "words", "--format", format); !strings.Contains(got.stdout, want) {
+			t.Errorf("%s lacks %q:\n%s", format, want, got.stdout)
 		}
 	}
 }
@@ -68,8 +62,8 @@ func TestEvalRefusesWrongUsage(t *testing.T) {
 		"--predictions .":                   "takes a file",
 		"--seed 1,1":                        "named twice",
 	} {
-		if status, _, stderr := runEval(t, strings.Fields(args)...); status != statusUsage || !strings.Contains(stderr, want) {
-			t.Errorf("%s: status %d, %s", args, status, stderr)
+		if got := runEval(t, strings.Fields(args)...); got.status != statusUsage || !strings.Contains(got.stderr, want) {
+			t.Errorf("%s: status %d, %s", args, got.status, got.stderr)
 		}
 	}
 }
@@ -77,7 +71,7 @@ func TestEvalRefusesWrongUsage(t *testing.T) {
 func TestEvalDoesNotOverwriteItsInput(t *testing.T) {
 	const line = `{"id": "Lang-1_1", "score": 1}`
 	mine := tempFile(t, "mine.jsonl", line)
-	if status, _, _ := runEval(t, "--model", "words", "--against", mine, "--predictions", mine); status != statusUsage || contentOf(t, mine) != line {
-		t.Errorf("status %d, and the file holds %s", status, contentOf(t, mine))
+	if got := runEval(t, "--model", "words", "--against", mine, "--predictions", mine); got.status != statusUsage || contentOf(t, mine) != line {
+		t.Errorf("status %d, and the file holds %s", got.status, contentOf(t, mine))
 	}
 }

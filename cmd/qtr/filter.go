@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -106,6 +107,20 @@ func (f *filterFlags) copy(set *candidate.Set, group batch.Group, rows []batch.R
 		if err := set.Save(group.Candidates[row.Index], f.copyTo); err != nil {
 			return fmt.Errorf("--copy-to: %w", err)
 		}
+	}
+	return nil
+}
+
+// prepareCopies makes the folder before the long work starts.
+func prepareCopies(command *cobra.Command, dir string) error {
+	if dir == "" {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return fmt.Errorf("--copy-to: %w", err)
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		warn(command, dir+" is not empty; what it holds stays beside the kept patches")
 	}
 	return nil
 }

@@ -4,12 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"qtr/data/candidate"
 	"qtr/data/patch"
@@ -125,18 +121,4 @@ func withInstanceID(record []byte, bug string) ([]byte, error) {
 		return nil, err
 	}
 	return oneLineJSON(fields)
-}
-
-// prepareCopies makes the folder before the long work starts.
-func prepareCopies(command *cobra.Command, dir string) error {
-	if dir == "" {
-		return nil
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return fmt.Errorf("--copy-to: %w", err)
-	}
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		warn(command, dir+" is not empty; what it holds stays beside the kept patches")
-	}
-	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"qtr/data/advisory"
 	"qtr/data/tracker"
+	"qtr/internal/filename"
 )
 
 // An advisoryInput is an advisory or, with err, only the name of one that could not be had.
@@ -48,7 +49,8 @@ func findAdvisories(command *cobra.Command, name string, trackers *trackerFlags)
 	case statErr == nil && info.IsDir():
 		entries, err := os.ReadDir(name)
 		for _, entry := range entries {
-			if extension := strings.ToLower(filepath.Ext(entry.Name())); !entry.IsDir() && slices.Contains([]string{".json", ".jsonl", ".gz", ".yaml", ".yml", ".txt", ".md"}, extension) {
+			extension := strings.ToLower(filepath.Ext(entry.Name()))
+			if !entry.IsDir() && !filename.IsHidden(entry.Name()) && slices.Contains([]string{".json", ".jsonl", ".gz", ".yaml", ".yml", ".txt", ".md"}, extension) {
 				inputs = append(inputs, findAdvisories(command, filepath.Join(name, entry.Name()), trackers)...)
 			}
 		}

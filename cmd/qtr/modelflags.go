@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"qtr/data/corpus"
 	"qtr/model/bert"
 	"qtr/qa"
 	"qtr/qa/bats"
@@ -74,7 +73,7 @@ func (f *modelFlags) openBATS(ctx context.Context, settings qa.Settings) (qa.Sco
 	case !(f.cutoff >= 0 && f.cutoff <= 1):
 		return nil, usageErrorf("--cutoff must be from 0 to 1")
 	}
-	history, err := corpus.Load(f.history)
+	history, err := loadCorpus(ctx, f.history)
 	if err != nil {
 		return nil, err
 	}

@@ -4,43 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 )
-
-// A choice is a flag that takes one of a few words.
-type choice struct {
-	value   string
-	allowed []string
-}
-
-// addChoice adds a flag whose default is the first allowed word.
-func addChoice(command *cobra.Command, name, usage string, allowed ...string) *choice {
-	flag := &choice{allowed[0], allowed}
-	command.Flags().Var(flag, name, usage)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
-	return flag
-}
-
-// addFormat adds --format with the usual four forms and any others.
-func addFormat(command *cobra.Command, others ...string) *choice {
-	return addChoice(command, "format", "form of the output", append([]string{"text", "json", "jsonl", "csv"}, others...)...)
-}
-
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
-
-func (c *choice) Set(value string) error {
-	value = strings.ToLower(value)
-	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
-	}
-	c.value = value
-	return nil
-}
 
 // writeJSON writes value indented for the format "json", and on one line for any other.
 func writeJSON(w io.Writer, format string, value any) error {
@@ -65,4 +34,19 @@ func printable(text string) string {
 // warn writes one line to standard error.
 func warn(command *cobra.Command, message string) {
 	command.PrintErrln("qtr: warning:", printable(message))
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func integerCells(values ...int) []string {
+	cells := make([]string, len(values))
+	for i, value := range values {
+		cells[i] = strconv.Itoa(value)
+	}
+	return cells
 }

@@ -46,7 +46,7 @@ func newScoreCommand() *cobra.Command {
 
 func scoreOne(command *cobra.Command, bugs *bugFlags, patches *patchFlags, models *modelFlags) (*qa.Result, error) {
 	if !bugs.single() {
-		return nil, usageErrorf("name the bug with --bug")
+		return nil, errNoBug
 	}
 	candidate, err := patches.load(command)
 	if err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -42,15 +41,15 @@ With --llm, the model also learns how far to trust that LLM as a judge.`,
 		if layers < 0 || options.Epochs < 0 {
 			return usageErrorf("--layers and --epochs cannot be negative")
 		}
-		if info, err := os.Stat(out); err == nil && info.IsDir() {
-			return usageErrorf("--out %s is a folder; name the model's file", out)
+		if err := checkOutputFile("--out", out, corpus.Files(dir)...); err != nil {
+			return err
 		}
 		ctx := command.Context()
 		var err error
 		if options.LLM, err = llm.client(); err != nil {
 			return err
 		}
-		labelled, err := corpus.Load(dir)
+		labelled, err := loadCorpus(ctx, dir)
 		if err != nil {
 			return err
 		}

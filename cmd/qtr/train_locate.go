@@ -1,10 +1,9 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
+	"qtr/data/advisory"
 	"qtr/locate"
 )
 
@@ -21,8 +20,11 @@ With --llm, it also learns how far to trust that model's answers.`,
 	out := command.Flags().String("out", "", "`file` to write the model to")
 	method := addChoice(command, "model", "the method to train", locate.Methods()...)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if info, err := os.Stat(*out); *out == "" || err == nil && info.IsDir() {
+		if *out == "" {
 			return usageErrorf("name the model's file with --out")
+		}
+		if err := checkOutputFile("--out", *out, advisory.LabelledFile(data.advisories)); err != nil {
+			return err
 		}
 		dataset, err := data.load(command, method.value)
 		if err != nil {

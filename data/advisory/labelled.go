@@ -2,9 +2,8 @@ package advisory
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 
+	"qtr/internal/filename"
 	"qtr/internal/jsonl"
 )
 
@@ -20,13 +19,14 @@ type Labelled struct {
 	} `json:"fix_groups"`
 }
 
-// ReadLabelled reads a JSON Lines file of labelled advisories, or the advisories.jsonl[.gz] of a folder.
+// LabelledFile returns the advisories.jsonl[.gz] of a folder, or else the path itself.
+func LabelledFile(path string) string {
+	return filename.Within(path, "advisories.jsonl", "advisories.jsonl.gz")
+}
+
+// ReadLabelled reads the JSON Lines of labelled advisories in a LabelledFile.
 func ReadLabelled(path string) ([]*Labelled, error) {
-	for _, name := range []string{"advisories.jsonl", "advisories.jsonl.gz"} {
-		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-			path = filepath.Join(path, name)
-		}
-	}
+	path = LabelledFile(path)
 	var all []*Labelled
 	for record, err := range jsonl.File(path) {
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"qtr/data/report"
+	"qtr/internal/filename"
 	"qtr/internal/jsonl"
 	"qtr/internal/text"
 )
@@ -61,7 +62,7 @@ func Read(name string, r io.Reader) ([]*Advisory, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	var all []*Advisory
-	if jsonStart().Match(start) || strings.EqualFold(filepath.Ext(name), ".json") && len(start) > 0 {
+	if jsonStart().Match(start) || filename.Extension(name) == ".json" && len(start) > 0 {
 		all, err = readJSON(name, buffered)
 	} else if all, err = readText(name, buffered); err != nil {
 		err = fmt.Errorf("%s: %w", name, err)
@@ -92,7 +93,7 @@ func readText(name string, r io.Reader) ([]*Advisory, error) {
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return nil, err
 	}
-	if extension := strings.ToLower(filepath.Ext(name)); extension == ".yaml" || extension == ".yml" || extension != ".txt" && extension != ".md" && yamlKeys().Match(data) {
+	if extension := filename.Extension(name); extension == ".yaml" || extension == ".yml" || extension != ".txt" && extension != ".md" && yamlKeys().Match(data) {
 		return decodeYAML(data)
 	}
 	if bytes.IndexByte(data, 0) >= 0 {

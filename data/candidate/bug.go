@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"qtr/internal/filename"
 )
 
 var (
@@ -37,7 +39,7 @@ func reportBeside(path string) string {
 		return ""
 	}
 	for _, dir := range []string{filepath.Dir(path), filepath.Dir(filepath.Dir(path))} {
-		if report := filepath.Join(dir, problemStatement); exists(report) {
+		if report := filepath.Join(dir, problemStatement); filename.Exists(report) {
 			return report
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"qtr/internal/filename"
 )
 
 // readFolder reads the candidates below dir, whose path below the folder that the user gave is name.
@@ -29,7 +31,7 @@ func (g *gatherer) readFolder(dir, name string) error {
 	reported := g.reports[absolute(filepath.Join(dir, astorReport))]
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !entry.IsDir() || here.repeats(entry.Name(), reported) || isHidden(entry.Name()) || g.ignores(path) {
+		if !entry.IsDir() || here.repeats(entry.Name(), reported) || filename.IsHidden(entry.Name()) || g.ignores(path) {
 			continue
 		}
 		if err := g.readFolder(path, filepath.Join(name, entry.Name())); err != nil {
@@ -81,8 +83,6 @@ func (g *gatherer) ignores(path string) bool {
 	return slices.ContainsFunc(g.sources.Ignore, func(ignored string) bool { return ignored != "" && absolute(ignored) == absolute(path) })
 }
 
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
-
 // A role is what a file's name says of it.
 type role int
 
@@ -109,14 +109,14 @@ func (f folder) roleOf(name string) role {
 	lower := strings.TrimSuffix(strings.ToLower(name), ".gz")
 	extension := filepath.Ext(lower)
 	switch {
-	case isHidden(name), strings.HasPrefix(lower, "readme"),
+	case filename.IsHidden(name), strings.HasPrefix(lower, "readme"),
 		// AutoCodeRover: the answer, the report, the model's raw replies, and a list of the patches in the folders.
 		name == "developer_patch.diff", name == problemStatement, strings.HasPrefix(name, "agent_patch_raw"), strings.HasPrefix(name, "patch_raw_"),
 		name == "predictions_for_swebench.json" && f.has["applicable_patch"],
 		// RepairThemAll keeps the tool's own report beside its summary.
 		name == "detailed-result.json" && f.has["result.json"],
 		// Arja lists a patch's edits in Patch_1.txt, and on request writes Patch_1/diff as well.
-		extension == ".txt" && f.has[strings.TrimSuffix(name, ".txt")] && exists(filepath.Join(f.path, strings.TrimSuffix(name, ".txt"), "diff")):
+		extension == ".txt" && f.has[strings.TrimSuffix(name, ".txt")] && filename.Exists(f.path, strings.TrimSuffix(name, ".txt"), "diff"):
 		return unrelated
 	case extension == ".diff", extension == ".patch", lower == "diff", name == astorReport, name == "result.json" && f.has["repair.log"],
 		strings.HasPrefix(lower, "patch") && (extension == ".txt" || extension == ""):
@@ -133,11 +133,6 @@ func (f folder) roleOf(name string) role {
 func (f folder) repeats(name string, reported bool) bool {
 	variant, isFormatted := strings.CutSuffix(name, "_f")
 	return reported && (name == "src" || name == "bin") ||
-		isFormatted && strings.HasPrefix(name, "variant-") && exists(filepath.Join(f.path, variant, "patch.diff")) ||
+		isFormatted && strings.HasPrefix(name, "variant-") && filename.Exists(f.path, variant, "patch.diff") ||
 		name == "patched" && f.has["diff"]
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"qtr/data/patch"
+	"qtr/internal/filename"
 	"qtr/internal/jsonl"
 	"qtr/internal/text"
 )
@@ -98,7 +99,7 @@ func (g *gatherer) gather() error {
 }
 
 func hasListName(path string) bool {
-	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+	extension := filename.Extension(path)
 	return extension == ".jsonl" || extension == ".ndjson"
 }
 

@@ -156,7 +156,7 @@ func (g *gatherer) addRecord(in input, row jsonl.Record, form Form, fields *reco
 	if c.ID == "" {
 		c.ID = g.makeID(fields, row.Place)
 	}
-	c.Name = filepath.Join(fileName(c.Bug), fileName(c.ID)+".diff")
+	c.Name = filepath.Join(pathElement(c.Bug), pathElement(c.ID)+".diff")
 	if c.Err = cmp.Or(failure, fields.checkDiff()); c.Err != nil {
 		return g.add(c, nil)
 	}
@@ -175,8 +175,8 @@ func (g *gatherer) makeID(fields *record, place jsonl.Place) string {
 	return id
 }
 
-// fileName makes any text one plain element of a path.
-func fileName(name string) string {
+// pathElement makes any text one plain element of a path.
+func pathElement(name string) string {
 	plain := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.", r) {
 			return r

@@ -5,20 +5,19 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"qtr/data/patch"
 	"qtr/data/report"
 	"qtr/internal/cache"
+	"qtr/internal/sheet"
 	"qtr/internal/text"
 	"qtr/internal/web"
 )
@@ -85,25 +84,17 @@ func (s Source) list(ctx context.Context, project, name string) ([]Bug, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := csv.NewReader(bytes.NewReader(data))
-	reader.FieldsPerRecord = -1
-	rows, err := reader.ReadAll()
-	if err != nil {
-		return nil, fmt.Errorf("%s/%s: %w", project, name, err)
-	}
-	cell := func(row []string, column string) string {
-		if i := slices.Index(rows[0], column); i >= 0 && i < len(row) && row[i] != "UNKNOWN" {
-			return strings.TrimSpace(row[i])
-		}
-		return ""
-	}
 	var bugs []Bug
-	for i, row := range rows[1:] {
-		number, err := strconv.Atoi(row[0])
+	for row, err := range sheet.Read(project+"/"+name, bytes.NewReader(data), "bug.id", "report.id", "report.url", "revision.id.fixed") {
 		if err != nil {
-			return nil, fmt.Errorf("%s/%s:%d: %q is not a bug's number", project, name, i+2, row[0])
+			return nil, err
 		}
-		bugs = append(bugs, Bug{Project: project, Number: number, TrackerID: cell(row, "report.id"), URL: cell(row, "report.url"), Fixed: cell(row, "revision.id.fixed")})
+		cell := func(column string) string { return strings.TrimSuffix(strings.TrimSpace(row.Cells[column]), "UNKNOWN") }
+		number, err := strconv.Atoi(cell("bug.id"))
+		if err != nil {
+			return nil, cmp.Or(row.Err, row.Errorf("%q is not a bug's number", cell("bug.id")))
+		}
+		bugs = append(bugs, Bug{Project: project, Number: number, TrackerID: cell("report.id"), URL: cell("report.url"), Fixed: cell("revision.id.fixed")})
 	}
 	return bugs, nil
 }

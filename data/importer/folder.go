@@ -16,6 +16,7 @@ import (
 	"qtr/data/curate"
 	"qtr/data/patch"
 	"qtr/data/report"
+	"qtr/internal/filename"
 	"qtr/internal/jsonl"
 	"qtr/internal/text"
 )
@@ -53,7 +54,7 @@ func Folder(ctx context.Context, b *curate.Builder, dir string, origin corpus.Or
 			return err
 		}
 		below, _ := filepath.Rel(dir, path)
-		hidden := below != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX")
+		hidden := below != "." && filename.IsHidden(entry.Name())
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}
@@ -95,7 +96,7 @@ func isNote(path string) bool {
 func fileUnder(root, below string) (filing, error) {
 	path := filepath.Join(root, below)
 	// PATCH-SIM keeps the label of patches/Patch1 in patches/INFO/Patch1.json.
-	if info := filepath.Join(filepath.Dir(path), "INFO", filepath.Base(path)+".json"); exists(info) {
+	if info := filepath.Join(filepath.Dir(path), "INFO", filepath.Base(path)+".json"); filename.Exists(info) {
 		return readInfo(info)
 	}
 	parent := filepath.Base(filepath.Dir(root))
@@ -111,15 +112,10 @@ func fileUnder(root, below string) (filing, error) {
 
 // labelless hides a folder's name if it is a label.
 func labelless(name string) string {
-	if _, err := parseLabel(strings.TrimPrefix(strings.ToLower(name), "d")); err == nil {
+	if _, err := corpus.ParseLabel(strings.TrimPrefix(strings.ToLower(name), "d")); err == nil {
 		return "-"
 	}
 	return name
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func readInfo(path string) (filing, error) {
@@ -130,7 +126,7 @@ func readInfo(path string) (filing, error) {
 	if err != nil || len(rows) != 1 || rows[0].Project == "" || rows[0].Number == "" {
 		return filing{}, cmp.Or(err, fmt.Errorf(`%s must give one "project" and "bug_id"`, path))
 	}
-	label, err := parseLabel(rows[0].Correctness)
+	label, err := corpus.ParseLabel(rows[0].Correctness)
 	return filing{bug: rows[0].Project + "-" + string(rows[0].Number), tool: rows[0].Tool, label: label}, err
 }
 

@@ -3,7 +3,6 @@
 package importer
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -37,18 +36,6 @@ func researchBug(name string) corpus.Bug {
 		bug.ID = bug.Project + "-" + number
 	}
 	return bug
-}
-
-// parseLabel reads the words that people use for a label. "Plausible" is
-// none: it means passing the tests, which both kinds of patch do.
-func parseLabel(word string) (corpus.Label, error) {
-	switch strings.ToLower(strings.TrimSuffix(strings.TrimSpace(word), ".")) {
-	case "correct", "resolved", "true", "yes", "1", "1.0", "1,0":
-		return corpus.Correct, nil
-	case "incorrect", "overfitting", "wrong", "unresolved", "false", "no", "0", "0.0", "0,0":
-		return corpus.Incorrect, nil
-	}
-	return "", fmt.Errorf("the label is %.40q, not correct or incorrect", word)
 }
 
 // originOf takes a tool named "Developer" at its word.

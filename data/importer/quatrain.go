@@ -12,6 +12,7 @@ import (
 	"qtr/data/corpus"
 	"qtr/data/curate"
 	"qtr/data/report"
+	"qtr/internal/filename"
 	"qtr/internal/jsonl"
 	"qtr/internal/text"
 )
@@ -38,7 +39,7 @@ type QuatrainFiles struct {
 
 // Quatrain adds the paper's pairs with their reports, commit messages and rivals' verdicts.
 func Quatrain(b *curate.Builder, files QuatrainFiles) error {
-	path := pairsFile(files.Pairs)
+	path := filename.Within(files.Pairs, pairsName, pairsName+".gz", "data/"+pairsName)
 	content, err := readText(path)
 	if err != nil {
 		return err
@@ -74,15 +75,6 @@ func Quatrain(b *curate.Builder, files QuatrainFiles) error {
 	return nil
 }
 
-func pairsFile(path string) string {
-	for _, name := range []string{pairsName, pairsName + ".gz", "data/" + pairsName} {
-		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-			return filepath.Join(path, name)
-		}
-	}
-	return path
-}
-
 // parsePair reads "bug$$title$$description$$patch$$patch description$$label".
 func parsePair(line string) (corpus.Bug, corpus.Pair, error) {
 	fields := strings.SplitN(line, "$$", 1000)
@@ -95,7 +87,7 @@ func parsePair(line string) (corpus.Bug, corpus.Pair, error) {
 	for len(fields) > 6 && at < len(fields)-2 && !strings.Contains(strings.ToLower(fields[at]), "-"+name+"_") {
 		at++
 	}
-	label, err := parseLabel(fields[len(fields)-1])
+	label, err := corpus.ParseLabel(fields[len(fields)-1])
 	id := strings.TrimSpace(fields[at])
 	if err != nil || at == len(fields)-2 || name == "" || id == "" {
 		return corpus.Bug{}, corpus.Pair{}, cmp.Or(err, errors.New("the bug's or the patch's id is missing"))

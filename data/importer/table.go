@@ -17,6 +17,7 @@ import (
 	"qtr/data/curate"
 	"qtr/data/patch"
 	"qtr/data/report"
+	"qtr/internal/filename"
 	"qtr/internal/jsonl"
 	"qtr/internal/sheet"
 )
@@ -136,7 +137,7 @@ func (r *patchRow) patch(table string) (row corpus.Patch, err error) {
 	if !row.Origin.Known() {
 		return row, fmt.Errorf("the origin is %.40q, not developer, apr, llm or tool", row.Origin)
 	}
-	if row.Label, err = parseLabel(string(cmp.Or(r.Label, r.Correct))); err != nil {
+	if row.Label, err = corpus.ParseLabel(string(cmp.Or(r.Label, r.Correct))); err != nil {
 		return row, err
 	}
 	row.Diff = cmp.Or(row.Diff, r.ModelPatch, r.Written)
@@ -160,7 +161,7 @@ func (r *patchRow) patch(table string) (row corpus.Patch, err error) {
 
 // tableRecords yields a CSV file's rows as JSON too, so that one reader serves both forms.
 func tableRecords(path string, r io.Reader, skip func(error)) iter.Seq2[jsonl.Record, error] {
-	if extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")); slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) {
+	if slices.Contains([]string{".json", ".jsonl", ".ndjson"}, filename.Extension(path)) {
 		return jsonl.Records(path, r)
 	}
 	return func(yield func(jsonl.Record, error) bool) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"qtr/internal/filename"
 	"qtr/internal/jsonl"
 	"qtr/internal/text"
 )
@@ -52,7 +53,7 @@ func Read(name string, r io.Reader) (*Report, error) {
 
 // isJSON goes by the content too, but is not misled by a title such as "[json] Crash" or "{} is rejected".
 func isJSON(name string, data []byte) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
+	switch filename.Extension(name) {
 	case ".json", ".jsonl":
 		return true
 	case ".md", ".markdown":

@@ -54,6 +54,12 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{GitDir: filepath.Clean(gitDir), Shallow: shallow == "true", Bare: bare == "true"}, nil
 }
 
+// Version returns what git says of its version.
+func Version(ctx context.Context) (string, error) {
+	out, err := command(ctx, "version").Output()
+	return strings.TrimSpace(string(out)), err
+}
+
 // Stream runs a plumbing command, which one "-c" setting may precede, and hands its output to read,
 // which may stop early by returning an error. Revisions that users chose must go through [Repo.Resolve] first.
 func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(io.Reader) error, args ...string) error {

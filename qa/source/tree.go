@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"qtr/data/patch"
+	"qtr/internal/filename"
 	"qtr/internal/git"
 	"qtr/internal/text"
 )
@@ -30,10 +31,7 @@ func Open(dir string) (*Tree, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder; give the folder of the project's source", dir)
 	}
-	has := func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	}
+	has := func(name string) bool { return filename.Exists(dir, name) }
 	tree := &Tree{dir: dir, isClone: has(".git")}
 	if bare := has("HEAD") && has("objects") && has("refs"); bare {
 		tree.isClone = true
