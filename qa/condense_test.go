@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"qtr/data/report"
 )
@@ -49,4 +50,13 @@ func TestCondenseFindsANameBehindALongTrace(t *testing.T) {
 	if start := strings.Join(words[:ReportTokens*2/3], " "); !strings.Contains(start, "resize Buffer") || strings.Contains(start, "Frame3") {
 		t.Errorf("the encoder would read %q", start)
 	}
+}
+
+func FuzzCondense(f *testing.F) {
+	f.Add("Parser.read fails", "<!-- hint -->\n{code}\nat org.a.Parser.read(Parser.java:1)\nFile \"a/b.py\", line 1, in read_all\nhttps://a.example/é")
+	f.Fuzz(func(t *testing.T, title, body string) {
+		if text := condense(&report.Report{Title: title, Description: body}); !utf8.ValidString(text) || strings.ContainsAny(text, "\n<>{}/._") {
+			t.Errorf("got %q", text)
+		}
+	})
 }

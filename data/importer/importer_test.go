@@ -2,6 +2,7 @@ package importer
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -244,6 +245,35 @@ func FuzzFilingOf(f *testing.F) {
 	f.Fuzz(func(t *testing.T, path string) {
 		if found, err := filingOf(path); err == nil && (found.bug == "-" && !strings.Contains(path, "-") || researchBug(found.bug).ID == "") {
 			t.Errorf("got %+v", found)
+		}
+	})
+}
+
+// FuzzImport requires that whatever is imported leaves a corpus that loads.
+func FuzzImport(f *testing.F) {
+	f.Add("Bug;Label;Diff;Reserved\nA-1;yes;\"-a\n+b\";no\n", true)
+	f.Add(`{"id":1,"bug":"A-1","correct":true,"patch":"-a\n+b","title":"t","origin":"llm"}`+"\n"+`{"instance_id":"a-1","problem_statement":"p"}`, false)
+	f.Add(`{"resolved":["a-1"],"no_logs":["a-2"]} {"a-3":{"resolved":false}}`, false)
+	f.Fuzz(func(t *testing.T, content string, isCSV bool) {
+		if strings.Contains(strings.ToLower(content), "file") || strings.Contains(content, "/") {
+			return // A row may name a file to read, which must not be one of this machine's.
+		}
+		dir := t.TempDir()
+		path := filepath.Join(dir, map[bool]string{true: "rows.csv", false: "rows.json"}[isCSV])
+		b, err := curate.Open(t.Context(), dir, func(error) {})
+		if err = errors.Join(err, os.WriteFile(path, []byte(content), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		defer b.Close()
+		_, _ = readOutcomes(path) // Either answer is fine.
+		if Table(t.Context(), b, path, false) != nil || !b.Used() {
+			return
+		}
+		if err := b.Save(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := corpus.Load(dir); err != nil {
+			t.Error(err)
 		}
 	})
 }

@@ -137,3 +137,14 @@ func TestWithoutLogin(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRetryAfter(f *testing.F) {
+	f.Add("1.5", "250", "1700000000")
+	f.Add("Mon, 01 Jan 2001 00:00:00 GMT", "", "")
+	f.Fuzz(func(t *testing.T, seconds, milliseconds, reset string) {
+		header := http.Header{"Retry-After": {seconds}, "Retry-After-Ms": {milliseconds}, "X-Ratelimit-Reset": {reset}, "X-Ratelimit-Remaining": {"0"}}
+		if wait, passing := retryAfter(&StatusError{Code: http.StatusTooManyRequests, Header: header}, time.Second); wait < 0 || !passing {
+			t.Errorf("wait %v, passing %v", wait, passing)
+		}
+	})
+}

@@ -186,3 +186,29 @@ func FuzzParseVersion(f *testing.F) {
 		}
 	})
 }
+
+// FuzzCommitText indexes one commit from all that its author chooses: message, path, tag and diff.
+func FuzzCommitText(f *testing.F) {
+	f.Add("Fix CVE-2020-1234\n\n(cherry picked from commit a)\ngit-svn-id: u@12 x", "src/a.c", "krb5-1.2_rc1", "diff --git a/a.c b/a.c\n@@ -1 +1 @@ f()\n-a < b\n+a <= b #12\n")
+	f.Fuzz(func(t *testing.T, message, path, tag, diff string) {
+		if tag == "" || strings.ContainsAny(tag, "\n^") { // Git allows neither in a name.
+			return
+		}
+		b := &builder{&Index{refs: []byte("a HEAD\na refs/tags/" + tag + "\n")}, map[string]int32{}, map[string]int32{}}
+		e := &entry{Facts: Facts{Files: 1}, paths: []string{path}}
+		e.readMessage(message)
+		b.add("a", nil, e)
+		b.derive(parseRefs(b.refs))
+		stored := new(Index)
+		if !decode(encode(b.columns()), stored.columns()) || stored.Message(0) != e.message || stored.Path(0) != path {
+			t.Errorf("the index does not come back from the cache")
+		}
+		var buffer diffBuffer
+		for line := range strings.SplitSeq(diff, "\n") {
+			buffer.add([]byte(line))
+		}
+		if digest := newDigest(buffer.parse()); !slices.IsSorted(digest.Lines()) {
+			t.Errorf("the lines of the digest are %v", digest.Lines())
+		}
+	})
+}
