@@ -17,22 +17,22 @@ var fileCues = []cue{
 			return 0, file.Created && (file.Role == change.Source || file.Role == change.Data)
 		}},
 	{term: term{"skips_test", fatal, "switches a test off", ""},
-		showsBeside: func(file *change.File) (int, bool) { return inOldTests(file, skipsTest) }},
+		showsBeside: skipsTest},
 	{term: term{"drops_checks", fatal, "removes checks from a test", ""}, showsBeside: dropsChecks},
 	{term: term{"edits_check", against, "changes what an existing test expects", ""},
 		showsBeside: func(file *change.File) (int, bool) {
-			return inOldTests(file, func(_ change.Hunk, s change.Step) bool { return s.Action == change.Rewrite && isCheck(s.Old) })
+			return inOldTests(file, file.Hunks, func(s change.Step) bool { return s.Action == change.Rewrite && isCheck(s.Old) })
 		}},
 }
 
-// inOldTests finds the first step that matches, in a test file that was there before.
-func inOldTests(file *change.File, matches func(change.Hunk, change.Step) bool) (line int, found bool) {
+// inOldTests finds the first step of some hunks that matches, if their file is a test that was there before.
+func inOldTests(file *change.File, hunks []change.Hunk, matches func(change.Step) bool) (line int, found bool) {
 	if file.Role != change.Test || file.Created {
 		return 0, false
 	}
-	for _, hunk := range file.Hunks {
+	for _, hunk := range hunks {
 		for _, step := range hunk.Steps {
-			if matches(hunk, step) {
+			if matches(step) {
 				return step.Line().Number, true
 			}
 		}
@@ -40,10 +40,14 @@ func inOldTests(file *change.File, matches func(change.Hunk, change.Step) bool) 
 	return 0, false
 }
 
-// skipsTest recognises a mark or call that skips a test, unless it comes with a new test.
-func skipsTest(hunk change.Hunk, step change.Step) bool {
-	return step.Action == change.Insert && holds(step.New.Tokens, "Ignore", "Disabled", "skip", "Skip", "skipTest", "xfail", "expectedFailure") &&
-		!slices.ContainsFunc(hunk.Steps, func(s change.Step) bool { return s.Action == change.Insert && s.New.Kind == syntax.Function })
+// skipsTest finds a mark or call that skips a test, unless it comes with a new test.
+func skipsTest(file *change.File) (int, bool) {
+	hunks := slices.DeleteFunc(slices.Clone(file.Hunks), func(hunk change.Hunk) bool {
+		return slices.ContainsFunc(hunk.Steps, func(s change.Step) bool { return s.Action == change.Insert && s.New.Kind == syntax.Function })
+	})
+	return inOldTests(file, hunks, func(s change.Step) bool {
+		return s.Action == change.Insert && holds(s.New.Tokens, "Ignore", "Disabled", "skip", "Skip", "skipTest", "xfail", "expectedFailure")
+	})
 }
 
 // dropsChecks reports a test file that ends with fewer checks than it had.
@@ -54,7 +58,7 @@ func dropsChecks(file *change.File) (int, bool) {
 			gained += flag(isCheck(step.New)) - flag(isCheck(step.Old))
 		}
 	}
-	line, found := inOldTests(file, func(_ change.Hunk, s change.Step) bool { return isCheck(s.Old) && !isCheck(s.New) })
+	line, found := inOldTests(file, file.Hunks, func(s change.Step) bool { return isCheck(s.Old) && !isCheck(s.New) })
 	return line, found && gained < 0
 }
 
