@@ -2,13 +2,8 @@ package report
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/xml"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"qtr/internal/jsonl"
 	"qtr/internal/text"
@@ -71,37 +66,4 @@ func jsonTests(name string, data []byte) ([]FailingTest, error) {
 		tests = append(tests, test)
 	}
 	return tests, nil
-}
-
-func junitTests(name string, data []byte) ([]FailingTest, error) {
-	type failure struct {
-		Message string `xml:"message,attr"`
-		Trace   string `xml:",chardata"`
-	}
-	var tests []FailingTest
-	decoder := xml.NewDecoder(bytes.NewReader(data))
-	// The text is UTF-8 by now, whatever its declaration says.
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return tests, nil
-		}
-		var test struct {
-			Class    string    `xml:"classname,attr"`
-			Name     string    `xml:"name,attr"`
-			Failures []failure `xml:"failure"`
-			Errors   []failure `xml:"error"`
-		}
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == "testcase" {
-			err = decoder.DecodeElement(&test, &start)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		if all := slices.Concat(test.Failures, test.Errors); len(all) > 0 {
-			message := cmp.Or(strings.TrimSpace(all[0].Trace), all[0].Message)
-			tests = append(tests, FailingTest{Name: strings.TrimPrefix(test.Class+"::"+test.Name, "::"), Message: message})
-		}
-	}
 }

@@ -68,3 +68,12 @@ func FuzzReadTests(f *testing.F) {
 		}
 	})
 }
+
+func TestDeepXMLIsRefused(t *testing.T) {
+	for _, opening := range []string{"<testsuite>", "<testsuite><testcase>"} {
+		_, err := ReadTests("deep.xml", strings.NewReader(opening+strings.Repeat("<a>", 2*maxXMLDepth)))
+		if err == nil || !strings.Contains(err.Error(), "deeper than the limit") {
+			t.Errorf("in %s: %v", opening, err)
+		}
+	}
+}

@@ -18,6 +18,8 @@ const (
 	MaxFile    = 2 << 30
 	// Real data shrinks 5 to 30 times. Beyond MaxRecord bytes, more than this is a bomb.
 	maxExpansion = 100
+	// Past this size, such expansion is checked ahead of the caller, who may be slow to work through it.
+	suspectSize = 256 << 10
 )
 
 // ErrBomb reports a gzip file that expands out of all proportion.
@@ -35,7 +37,7 @@ func Unpack(r io.Reader) (io.Reader, error) {
 		}
 		content = unzipped
 	}
-	return &lineEnds{Reader: text.NewReader(&guard{content: meter{Reader: content}, stored: stored})}, nil
+	return &lineEnds{Reader: text.NewReader(&scout{guard: &guard{meter{Reader: content}, func() int64 { return stored.bytes - int64(buffered.Buffered()) }}})}, nil
 }
 
 // lineEnds turns lone carriage returns into line feeds, if the first line ends
@@ -72,14 +74,15 @@ func (m *meter) Read(p []byte) (int, error) {
 // A guard stops a file that grows past its limits.
 type guard struct {
 	content meter
-	stored  *meter
+	// stored counts the bytes of the file that the content so far came from.
+	stored func() int64
 }
 
 func (g *guard) Read(p []byte) (int, error) {
 	switch size := g.content.bytes; {
 	case size > MaxFile:
 		return 0, &text.LimitError{Limit: MaxFile}
-	case size > MaxRecord+maxExpansion*g.stored.bytes:
+	case size > MaxRecord+maxExpansion*g.stored():
 		return 0, ErrBomb
 	}
 	n, err := g.content.Read(p)
@@ -87,4 +90,24 @@ func (g *guard) Read(p []byte) (int, error) {
 		err = errors.New("the gzip data is cut short; copy or download the file again")
 	}
 	return n, err
+}
+
+// A scout reads ahead, once, in a file that has begun like a bomb, so that the refusal comes at once.
+type scout struct {
+	*guard
+	ahead *bytes.Buffer
+}
+
+func (s *scout) Read(p []byte) (int, error) {
+	if s.ahead == nil && s.content.bytes > suspectSize+maxExpansion*s.stored() {
+		s.ahead = new(bytes.Buffer)
+		if _, err := s.ahead.ReadFrom(io.LimitReader(s.guard, 2*MaxRecord)); err != nil {
+			s.ahead.Reset()
+			return 0, err
+		}
+	}
+	if s.ahead != nil && s.ahead.Len() > 0 {
+		return s.ahead.Read(p)
+	}
+	return s.guard.Read(p)
 }

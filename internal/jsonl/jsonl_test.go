@@ -132,3 +132,21 @@ func FuzzRecords(f *testing.F) {
 		}
 	})
 }
+
+func TestBombIsRefusedBeforeItsRowsAreRead(t *testing.T) {
+	var member bytes.Buffer
+	packer := gzip.NewWriter(&member)
+	const row, rowsOfMember = `{"id": "the same row again"}` + "\n", 100_000
+	if _, err := packer.Write(bytes.Repeat([]byte(row), rowsOfMember)); err != nil || packer.Close() != nil {
+		t.Fatal(err)
+	}
+	for members, want := range map[int]error{2: nil, 100: ErrBomb} {
+		rows, last := 0, error(nil)
+		for _, last = range Records("rows.gz", bytes.NewReader(bytes.Repeat(member.Bytes(), members))) {
+			rows++
+		}
+		if !errors.Is(last, want) || want == nil && rows != members*rowsOfMember || want != nil && rows > rowsOfMember {
+			t.Errorf("%d members: %v after %d rows", members, last, rows)
+		}
+	}
+}
