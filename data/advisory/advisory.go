@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // An Advisory describes a flaw. Only its description is sure to be there.
@@ -68,9 +70,9 @@ func (a *Advisory) Bare() *Advisory {
 	return &Advisory{ID: a.ID, Description: a.Description, Published: a.Published, References: a.References}
 }
 
-// tidy makes equal the records that differ only in line ends, blanks and repeats.
+// tidy makes equal the records that differ only in line ends, blanks, repeats and how accents are stored.
 func (a *Advisory) tidy() *Advisory {
-	a.Description = strings.TrimSpace(strings.ReplaceAll(a.Description, "\r\n", "\n"))
+	a.Description = strings.TrimSpace(norm.NFC.String(strings.ReplaceAll(a.Description, "\r\n", "\n")))
 	for _, list := range []*[]string{&a.Aliases, &a.CWEs, &a.AffectedVersions, &a.FixedVersions, &a.References, &a.Symbols, &a.FixedCommits} {
 		*list = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(*list))), func(item string) bool { return item == "" })
 	}

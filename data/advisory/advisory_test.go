@@ -182,3 +182,9 @@ func TestAFileNamedJSONIsNeverTakenForProse(t *testing.T) {
 		}
 	}
 }
+
+func TestAccentsStoredApartAreJoined(t *testing.T) {
+	if got := FromText("flaw", "cafe\u0301").Description; got != "caf\u00e9" {
+		t.Errorf("got %+q", got)
+	}
+}

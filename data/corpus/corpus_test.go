@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -74,5 +75,12 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
 		}
+	}
+}
+
+func TestLabelsAndOriginsIgnoreLetterCase(t *testing.T) {
+	var row Patch
+	if err := json.Unmarshal([]byte(`{"label": " CORRECT ", "origin": "LLM"}`), &row); err != nil || row.Label != Correct || row.Origin != LLM {
+		t.Errorf("got %+v, %v", row, err)
 	}
 }

@@ -1,47 +1,9 @@
 package corpus
 
 import (
-	"fmt"
-	"strings"
-
 	"qtr/data/report"
 	"qtr/internal/jsonl"
 )
-
-// A Label says whether a patch is a correct fix.
-type Label string
-
-// The two labels.
-const (
-	Correct   Label = "correct"
-	Incorrect Label = "incorrect"
-)
-
-// ParseLabel reads the words that people use for a label. "Plausible" is
-// none: it means passing the tests, which both kinds of patch do.
-func ParseLabel(word string) (Label, error) {
-	switch strings.ToLower(strings.TrimSuffix(strings.TrimSpace(word), ".")) {
-	case "correct", "resolved", "true", "yes", "1", "1.0", "1,0":
-		return Correct, nil
-	case "incorrect", "overfitting", "wrong", "unresolved", "false", "no", "0", "0.0", "0,0":
-		return Incorrect, nil
-	}
-	return "", fmt.Errorf("the label is %.40q, not correct or incorrect", word)
-}
-
-// An Origin is the kind of author of a patch.
-type Origin string
-
-// The origins. Tool is a repair tool or model of unstated kind.
-const (
-	Developer Origin = "developer"
-	APR       Origin = "apr"
-	LLM       Origin = "llm"
-	Tool      Origin = "tool"
-)
-
-// Known reports whether the origin is one of those, or unstated.
-func (o Origin) Known() bool { return o == "" || o == Developer || o == APR || o == LLM || o == Tool }
 
 // A Bug is a report with its place in a benchmark. Its Title is empty if it has no report.
 type Bug struct {

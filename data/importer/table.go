@@ -133,7 +133,7 @@ func (r *patchRow) patch(table string) (row corpus.Patch, err error) {
 	row = r.Patch
 	row.ID, row.Era, row.NonCommercial = strings.TrimSpace(string(r.ID)), strings.TrimSpace(string(r.Era)), bool(r.NonCommercial)
 	row.Tool, row.Source = strings.TrimSpace(row.Tool), cmp.Or(row.Source, filepath.Base(table))
-	row.Origin = cmp.Or(corpus.Origin(strings.ToLower(strings.TrimSpace(string(row.Origin)))), originOf(row.Tool, corpus.Tool))
+	row.Origin = cmp.Or(row.Origin, originOf(row.Tool, corpus.Tool))
 	if !row.Origin.Known() {
 		return row, fmt.Errorf("the origin is %.40q, not developer, apr, llm or tool", row.Origin)
 	}
