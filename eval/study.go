@@ -12,6 +12,7 @@ import (
 	"qtr/data/patch"
 	"qtr/describe"
 	"qtr/internal/parallel"
+	"qtr/internal/stats"
 	"qtr/model/bert"
 	"qtr/qa"
 	"qtr/qa/bats"
@@ -26,6 +27,8 @@ type study struct {
 	// counted is the number of rows before the probes.
 	counted int
 	splits  []*split
+	// resample is Bootstrap.Estimate under the context of the run.
+	resample func(*stats.Bootstrap, stats.Statistic) stats.Estimate
 
 	runs         map[string][]*column
 	encoder      *bert.Encoder

@@ -12,16 +12,18 @@ import (
 
 // A view is some of a study's rows, ready to be measured.
 type view struct {
-	rows      []int
-	labels    []bool
-	bugs      []string
-	groups    int
-	bootstrap *stats.Bootstrap
+	rows     []int
+	labels   []bool
+	bugs     []string
+	groups   int
+	resample func(stats.Statistic) stats.Estimate
 }
 
 func (s *study) view(rows []int) *view {
 	groups := gather(s.rows, rows, groupOf)
-	return &view{rows, gather(s.rows, rows, labelOf), gather(s.rows, rows, bugOf), distinct(groups), stats.NewBootstrap(groups, s.Resamples, 1)}
+	bootstrap := stats.NewBootstrap(groups, s.Resamples, 1)
+	return &view{rows, gather(s.rows, rows, labelOf), gather(s.rows, rows, bugOf), distinct(groups),
+		func(statistic stats.Statistic) stats.Estimate { return s.resample(bootstrap, statistic) }}
 }
 
 // judgedByAll lists the counted rows on which no column abstains.
@@ -74,12 +76,12 @@ func (v *view) cell(statistic stats.Statistic) document.Cell {
 	if statistic == nil {
 		return document.Cell{}
 	}
-	return document.Estimate(v.bootstrap.Estimate(statistic))
+	return document.Estimate(v.resample(statistic))
 }
 
 // lead is a paired test: the first statistic less the second, and the p-value.
 func (v *view) lead(first, second stats.Statistic) (difference, p document.Cell) {
-	e := v.bootstrap.Estimate(first.Minus(second))
+	e := v.resample(first.Minus(second))
 	if difference = document.Difference(e); difference.Low == nil {
 		return difference, document.Cell{}
 	}

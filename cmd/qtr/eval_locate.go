@@ -53,7 +53,10 @@ Protocols:
 		if err != nil {
 			return err
 		}
-		report := evaluation.Report(outcomes, data.seed)
+		report, err := evaluation.Report(command.Context(), outcomes, data.seed)
+		if err != nil {
+			return err
+		}
 		return writeEvaluation(command, outputs, outcomes, report, report)
 	}
 	return command

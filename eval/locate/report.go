@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -57,7 +58,7 @@ var viewTitles = map[string]string{
 }
 
 // Report lays out the outcomes: summaries first, and then every metric for k from 1 to 10.
-func Report(found []Outcome, seed uint64) *document.Document {
+func Report(ctx context.Context, found []Outcome, seed uint64) (*document.Document, error) {
 	summary := document.Section{Title: "Summary"}
 	detail := document.Section{Title: "By cut-off"}
 	byRepo := document.Section{Title: "By repository"}
@@ -65,7 +66,7 @@ func Report(found []Outcome, seed uint64) *document.Document {
 	for _, protocol := range protocols {
 		add := func(name, title string, part outcomes) {
 			name, title = protocol+"-"+name, protocol+": "+title
-			summary.Tables = append(summary.Tables, summaryTable(name, title, part, seed))
+			summary.Tables = append(summary.Tables, summaryTable(ctx, name, title, part, seed))
 			detail.Tables = append(detail.Tables, detailTable(name+"-by-k", title, part))
 		}
 		views, ofView := ofProtocol[protocol].where(func(o Outcome) bool { return !strings.Contains(o.Model, withLLM) }).by(func(o Outcome) string { return string(o.View) })
@@ -85,10 +86,10 @@ func Report(found []Outcome, seed uint64) *document.Document {
 			"Every model orders the sieve's shortlist, so the rivals profit from the sieve's features too.",
 		},
 		Sections: []document.Section{summary, byRepo, detail},
-	}
+	}, ctx.Err()
 }
 
-func summaryTable(name, title string, all outcomes, seed uint64) *document.Table {
+func summaryTable(ctx context.Context, name, title string, all outcomes, seed uint64) *document.Table {
 	table := document.NewTable(name, title, "model", "advisories", "R@10", "R@10, one fix", "R@10, several", "R@1, one fix", "NDCG@10", "M@10")
 	models, ofModel := all.by(model)
 	for _, name := range models {
@@ -97,7 +98,7 @@ func summaryTable(name, title string, all outcomes, seed uint64) *document.Table
 		for i, o := range part {
 			repos[i] = o.Repo
 		}
-		recall := stats.NewBootstrap(repos, resamples, seed).Estimate(part.mean(Ranks.Recall, maxK))
+		recall := stats.NewBootstrap(repos, resamples, seed).Estimate(ctx, part.mean(Ranks.Recall, maxK))
 		table.Add(name, document.Count(len(part)), document.Estimate(recall), part.where(oneFix).cell(Ranks.Recall, maxK), part.where(severalFixes).cell(Ranks.Recall, maxK),
 			part.where(oneFix).cell(Ranks.Recall, 1), part.cell(Ranks.NDCG, maxK), part.cell(Ranks.Effort, maxK))
 	}

@@ -3,9 +3,12 @@
 package stats
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"qtr/internal/parallel"
 )
 
 // A Statistic is a metric of fixed rows, as a function of how often each row counts.
@@ -85,20 +88,26 @@ func NewBootstrap(clusters []string, resamples int, seed uint64) *Bootstrap {
 	return b
 }
 
-// Estimate resamples a statistic. Resamples that do not define it are left out, and one cluster has no interval.
-func (b *Bootstrap) Estimate(s Statistic) Estimate {
-	var values []float64
+// Estimate resamples a statistic, on every core. Resamples that do not define it are left out,
+// and one cluster has no interval. Nor is there one once ctx has ended.
+func (b *Bootstrap) Estimate(ctx context.Context, s Statistic) Estimate {
+	const batch = 50
+	values := make([]float64, len(b.draws))
+	err := parallel.For(ctx, (len(values)+batch-1)/batch, func(n int) error {
+		weights := make(Weights, len(b.clusterOf))
+		for i := n * batch; i < min((n+1)*batch, len(values)); i++ {
+			for row, cluster := range b.clusterOf {
+				weights[row] = float64(b.draws[i][cluster])
+			}
+			values[i] = s(weights)
+		}
+		return nil
+	})
+	if values = slices.DeleteFunc(values, math.IsNaN); err != nil || len(b.draws[0]) < 2 {
+		values = nil
+	}
 	var below, above float64
-	weights := make(Weights, len(b.clusterOf))
-	for _, draws := range b.draws {
-		for row, cluster := range b.clusterOf {
-			weights[row] = float64(draws[cluster])
-		}
-		value := s(weights)
-		if math.IsNaN(value) || len(draws) < 2 {
-			continue
-		}
-		values = append(values, value)
+	for _, value := range values {
 		if value <= 0 {
 			below++
 		}

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -94,7 +95,7 @@ func TestTiesCountAsTheMeanOverTheirOrders(t *testing.T) {
 
 func TestUndefinedIsNaN(t *testing.T) {
 	one, yes := []float64{0.5}, []bool{true}
-	alone := NewBootstrap([]string{"a"}, 10, 1).Estimate(Mean(one))
+	alone := NewBootstrap([]string{"a"}, 10, 1).Estimate(t.Context(), Mean(one))
 	_, p := MannWhitney(nil, one)
 	for i, value := range []float64{AUC(one, yes).Value(), AUC(nil, nil).Value(), Top1(one, yes, []string{"a"}).Value(), alone.Low, p} {
 		if !math.IsNaN(value) {
@@ -112,11 +113,25 @@ func TestCopiesOfARowDoNotNarrowTheInterval(t *testing.T) {
 		clusters = append(clusters, slices.Repeat([]string{strconv.Itoa(cluster)}, 10)...)
 	}
 	bootstrap := NewBootstrap(clusters, 1000, 1)
-	e := bootstrap.Estimate(Mean(values))
+	e := bootstrap.Estimate(t.Context(), Mean(values))
 	if width := e.High - e.Low; width < 0.32 || width > 0.47 || e.P > 0.01 { // 2 × 1.96 / √100 = 0.39
 		t.Errorf("estimate = %+v", e)
 	}
-	if same := bootstrap.Estimate(Mean(values).Minus(Mean(values))); same != (Estimate{P: 1}) {
+	if same := bootstrap.Estimate(t.Context(), Mean(values).Minus(Mean(values))); same != (Estimate{P: 1}) {
 		t.Errorf("a method against itself = %+v", same)
+	}
+}
+
+func TestInterruptedBootstrapResamplesNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	e := NewBootstrap([]string{"a", "b"}, 1000, 1).Estimate(ctx, func(w Weights) float64 {
+		if w != nil {
+			t.Error("a resample was measured")
+		}
+		return 1
+	})
+	if !math.IsNaN(e.Low) {
+		t.Errorf("got %+v", e)
 	}
 }

@@ -56,7 +56,7 @@ func TestRealJudge(t *testing.T) {
 		t.Fatalf("the judge answered only %d of %d rows", len(scores), len(rows))
 	}
 	resample := stats.NewBootstrap(groups, 2000, 1)
-	pooled, within := resample.Estimate(stats.AUC(scores, labels)), resample.Estimate(stats.WithinAUC(scores, labels, bugs))
+	pooled, within := resample.Estimate(t.Context(), stats.AUC(scores, labels)), resample.Estimate(t.Context(), stats.WithinAUC(scores, labels, bugs))
 	t.Logf("%d of %d rows answered, %d bugs with both labels; %+v", len(scores), len(rows), stats.MixedBugs(labels, bugs), client.Usage())
 	t.Logf("AUC %.2f [%.2f, %.2f], within a bug %.2f [%.2f, %.2f]", pooled.Value, pooled.Low, pooled.High, within.Value, within.Low, within.High)
 }
