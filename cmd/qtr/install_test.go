@@ -22,6 +22,14 @@ func shell(t *testing.T, dir, script string, env ...string) string {
 	return string(output)
 }
 
+// shellBlocks returns the scripts in a page of the manual.
+func shellBlocks(t *testing.T, page string) (scripts []string) {
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(contentOf(t, page), -1) {
+		scripts = append(scripts, block[1])
+	}
+	return scripts
+}
+
 // TestInstallation builds the last commit as a newcomer would, and downloads into empty caches.
 func TestInstallation(t *testing.T) {
 	root, _ := filepath.Abs("../..")
@@ -54,9 +62,8 @@ func TestInstallation(t *testing.T) {
 		}
 	})
 	t.Run("recipes", func(t *testing.T) {
-		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(contentOf(t, filepath.Join(clone, "docs", "recipes.md")), -1)
-		for _, block := range blocks {
-			shell(t, user, block[1], installed...)
+		for _, block := range shellBlocks(t, filepath.Join(clone, "docs", "recipes.md")) {
+			shell(t, user, block, installed...)
 		}
 		review, listErr := os.ReadDir(filepath.Join(user, "review"))
 		best, readErr := os.ReadFile(filepath.Join(user, "best.jsonl"))

@@ -8,7 +8,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"qtr/internal/git/gittest"
+	"qtr/model/chat/chattest"
+	"qtr/qa"
 	"qtr/serve/jobs"
+	"qtr/serve/servetest"
 )
 
 const (
@@ -143,4 +146,41 @@ func TestServiceUsage(t *testing.T) {
 			t.Errorf("qtr %s: %+v", line, got)
 		}
 	}
+}
+
+func TestServeAsksItsLLM(t *testing.T) {
+	llm := chattest.New(t, func(request chattest.Request) chattest.Reply {
+		if strings.Contains(request.User, "<report>") {
+			return chattest.Yes(0.02)
+		}
+		return chattest.Reply{Text: "Refuse blank text."}
+	})
+	server := startDaemon(t, "serve", "--llm", llm.URL, "--database", tempFile(t, "jobs.db", ""))
+	bug := map[string]string{"id": "blank", "title": "Durations.parse fails on blank text"}
+	args := []string{"score", "--bug", "-", "--patch", exampleFix}
+	got := fromJSON[qa.Result](t, server.call("/v1/score", map[string]any{"bug": bug, "patch": contentOf(t, exampleFix)}))
+	if calls := len(llm.Requests()); calls != 2 || got.Description != "Refuse blank text." || got.Score >= qtrJSON[qa.Result](t, toJSON(t, bug), args...).Score {
+		t.Errorf("after %d calls: %+v", calls, got)
+	}
+	if want := qtrJSON[qa.Result](t, toJSON(t, bug), append(args, "--llm", llm.URL)...); !reflect.DeepEqual(got, want) {
+		t.Errorf(" got %+v\nwant %+v", got, want)
+	}
+	server.terminate()
+}
+
+func TestManualsRequestsWork(t *testing.T) {
+	servetest.FindProgram(t, "jq", "jq")
+	servetest.FindProgram(t, "curl", "curl")
+	server := startDaemon(t, "serve", "--database", tempFile(t, "jobs.db", ""))
+	var answers string
+	for _, block := range shellBlocks(t, "../../docs/service.md") {
+		if strings.Contains(block, "curl ") {
+			answers += shell(t, "../..", strings.ReplaceAll(block, "http://127.0.0.1:8080", server.url), "no_proxy=127.0.0.1")
+		}
+	}
+	// One score, and the job's row for each prediction.
+	if got, want := strings.Count(answers, `"bug":`), 1+len(jsonLinesOf(t, contentOf(t, serviceCandidates))); got != want {
+		t.Errorf("%d answers, want %d:\n%s", got, want, answers)
+	}
+	server.terminate()
 }

@@ -34,7 +34,7 @@ type Browser struct {
 // NewBrowser starts Chromium for the length of a test.
 func NewBrowser(t *testing.T) *Browser {
 	t.Helper()
-	program := findProgram(t, "Chromium", "chromium", "chromium-browser", "google-chrome")
+	program := FindProgram(t, "Chromium", "chromium", "chromium-browser", "google-chrome")
 	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--hide-scrollbars", "--remote-debugging-pipe",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + t.TempDir()}

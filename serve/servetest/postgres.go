@@ -19,7 +19,7 @@ func Postgres(t *testing.T) string {
 	t.Helper()
 	// Debian keeps the server's programs off the path.
 	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	initdb, err := filepath.EvalSymlinks(findProgram(t, "PostgreSQL", append([]string{"initdb"}, debian...)...))
+	initdb, err := filepath.EvalSymlinks(FindProgram(t, "PostgreSQL", append([]string{"initdb"}, debian...)...))
 	must(t, err)
 	dir, err := os.MkdirTemp("", "qtr-postgres") //nolint:usetesting // Another user cannot enter t.TempDir.
 	must(t, err)

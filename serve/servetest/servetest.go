@@ -18,8 +18,8 @@ func Eventually(t *testing.T, what string, done func() bool) {
 	}
 }
 
-// findProgram returns the first of some programs that is installed. Without any it skips the test, except in CI.
-func findProgram(t *testing.T, product string, programs ...string) string {
+// FindProgram returns the first of some programs that is installed. Without any it skips the test, except in CI.
+func FindProgram(t *testing.T, product string, programs ...string) string {
 	t.Helper()
 	for _, program := range programs {
 		if path, err := exec.LookPath(program); err == nil {
