@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"qtr/data/advisory"
+	"qtr/internal/parallel"
 	"qtr/locate/feature"
 	"qtr/locate/history"
 	"qtr/locate/rank"
@@ -72,7 +73,13 @@ func (m *Model) Locate(ctx context.Context, repo *Repository, a *advisory.Adviso
 	if options.Judge != nil {
 		scope.Size = max(scope.Size, options.Judge.Verdicts)
 	}
-	c, err := m.sieve.Sift(ctx, feature.NewSearch(x, a), scope, m.embedder)
+	var c *rank.Case
+	err := parallel.Do(ctx,
+		func(ctx context.Context) error { return m.embedder.Warm(ctx, a) },
+		func(ctx context.Context) (err error) {
+			c, err = m.sieve.Sift(ctx, feature.NewSearch(x, a), scope, m.embedder)
+			return err
+		})
 	if err != nil {
 		return nil, err
 	}

@@ -74,6 +74,8 @@ func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(io.Reader)
 	process.Stdin = stdin
 	// No protocol is allowed, so even an old git cannot fetch what a partial clone lacks.
 	process.Env = append(process.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	// glibc would hand each unpacked file's memory back to the kernel, and fault it in again for the next.
+	process.Env = append(process.Env, "MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=67108864")
 	out, in, err := os.Pipe()
 	if err != nil {
 		return err

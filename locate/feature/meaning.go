@@ -2,14 +2,10 @@ package feature
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"qtr/internal/cache"
-	"qtr/internal/parallel"
 	"qtr/locate/history"
 	"qtr/model/bert"
 )
@@ -18,68 +14,6 @@ import (
 type Meaning struct {
 	// Similarity is the cosine of the description and the commit's heading, and SimilarityGap that less the best one.
 	Similarity, SimilarityGap float32 `trend:"+"`
-}
-
-const (
-	// layers is as much of the encoder as pays: all six cost three times as much, for less than a point of recall.
-	layers            = 2
-	descriptionTokens = 72
-	headingTokens     = 24
-)
-
-const vectors cache.Store = "sentences"
-
-// An Embedder gives a text one vector. It loads its encoder only when the cache lacks one, and is safe for concurrent use.
-type Embedder struct {
-	spec    bert.Spec
-	mutex   sync.Mutex
-	encoder *bert.Encoder
-}
-
-// NewEmbedder returns an embedder, which the caller must close.
-func NewEmbedder() *Embedder {
-	e := &Embedder{spec: bert.Default}
-	e.spec.Layers = layers
-	return e
-}
-
-// Close frees the encoder.
-func (e *Embedder) Close() {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	if e.encoder != nil {
-		e.encoder.Close()
-		e.encoder = nil
-	}
-}
-
-func (e *Embedder) open(ctx context.Context) (encoder *bert.Encoder, err error) {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	if e.encoder == nil {
-		e.encoder, err = bert.Open(ctx, e.spec)
-	}
-	return e.encoder, err
-}
-
-func (e *Embedder) embed(ctx context.Context, text string, tokens int) ([]float32, error) {
-	return vectors.Vector(cache.Key(fmt.Sprint(e.spec, tokens), text), func() ([]float32, error) {
-		encoder, err := e.open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return encoder.EmbedMean(text, tokens)
-	})
-}
-
-// Description returns the vector of an advisory. Versions would take up most of the tokens, and mean nothing.
-func (e *Embedder) Description(ctx context.Context, q *Query) ([]float32, error) {
-	return e.embed(ctx, strings.Join(strings.Fields(versionList().ReplaceAllString(q.Prose, " ")), " "), descriptionTokens)
-}
-
-// Headings returns the vectors of commits' headings.
-func (e *Embedder) Headings(ctx context.Context, headings []string) ([][]float32, error) {
-	return parallel.Distinct(ctx, headings, func(heading string) ([]float32, error) { return e.embed(ctx, heading, headingTokens) })
 }
 
 // Heading is a commit in a few words: the start of its message and the name of a file.
@@ -116,7 +50,7 @@ func (q *Query) MeasureMeaning(ctx context.Context, e *Embedder, candidates []*C
 	if len(headings) == 0 {
 		return nil
 	}
-	description, err := e.Description(ctx, q)
+	description, err := e.Description(ctx, q.Advisory)
 	if err != nil {
 		return err
 	}

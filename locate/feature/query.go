@@ -43,10 +43,16 @@ type Query struct {
 
 var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w/-]*[A-Za-z0-9]\.[a-z][a-z0-9]{0,5}\b`) })
 
-func newQuery(x *history.Index, a *advisory.Advisory) *Query {
+// proseOf returns what is read of an advisory's description, alone and followed by its symbols.
+func proseOf(a *advisory.Advisory) (alone, withSymbols string) {
 	clip := func(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxProse)], "") }
-	prose := clip(a.Prose())
-	q := &Query{Advisory: a, Index: x, Prose: prose + "\n" + clip(strings.Join(a.Symbols, " "))}
+	alone = clip(a.Prose())
+	return alone, alone + "\n" + clip(strings.Join(a.Symbols, " "))
+}
+
+func newQuery(x *history.Index, a *advisory.Advisory) *Query {
+	prose, withSymbols := proseOf(a)
+	q := &Query{Advisory: a, Index: x, Prose: withSymbols}
 	q.Weaknesses = terms.WeaknessesOf(a.CWEs, prose)
 	q.Windows = findWindows(x, a, prose)
 	unnumbered := version().ReplaceAllString(q.Prose, " ")
