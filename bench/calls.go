@@ -11,6 +11,7 @@ import (
 	"qtr/data/corpus"
 	"qtr/data/patch"
 	"qtr/data/report"
+	"qtr/eval"
 	"qtr/internal/jsonl"
 	"qtr/model/bert"
 	"qtr/qa"
@@ -34,8 +35,10 @@ func (s setting) serveCall(call string) error {
 		elapsed, err = s.callRank(ctx, input)
 	case "index", "locate":
 		elapsed, err = s.callLocate(ctx, feature, input)
-	case "train":
-		elapsed, err = s.callTrain(ctx)
+	case "train", "eval":
+		elapsed, err = s.callOnCorpus(ctx, feature, input)
+	case "network":
+		elapsed, err = s.callNetwork(ctx)
 	default:
 		elapsed, err = s.callOnPairs(ctx, feature, input)
 	}
@@ -95,8 +98,22 @@ func (s setting) callRank(ctx context.Context, input string) (time.Duration, err
 	})
 }
 
-// callTrain embeds the rows of the protocol "paper" and trains one network on them.
-func (s setting) callTrain(ctx context.Context) (time.Duration, error) {
+// callOnCorpus times training or evaluating the default model, with the command line's defaults.
+func (s setting) callOnCorpus(ctx context.Context, feature, size string) (time.Duration, error) {
+	start := time.Now()
+	c, err := corpus.Load(s.corpusOf(size))
+	switch {
+	case err != nil:
+	case feature == "train":
+		_, err = qa.Train(ctx, c, qa.TrainOptions{Seed: 1})
+	default:
+		_, err = eval.Run(ctx, c, eval.Options{Protocol: eval.Tools, Models: []string{string(qa.Default)}, Seeds: []uint64{1}, Folds: 10, Resamples: 1000})
+	}
+	return time.Since(start), err
+}
+
+// callNetwork embeds the rows of the protocol "paper" and trains one network on them.
+func (s setting) callNetwork(ctx context.Context) (time.Duration, error) {
 	start := time.Now()
 	c, err := corpus.Load(s.corpus)
 	if err != nil {

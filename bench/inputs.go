@@ -54,7 +54,43 @@ func (s setting) writeInputs() error {
 	}
 	bySize := slices.SortedStableFunc(slices.Values(bugs), func(a, b api.RankRequest) int { return len(a.Candidates) - len(b.Candidates) })
 	return errors.Join(s.writePairs("small", small), s.writePairs("large", large),
-		s.writeBatch("one", bySize[len(bySize)*3/4:][:1]), s.writeBatch("all", bugs), s.writePaperRows(c))
+		s.writeBatch("one", bySize[len(bySize)*3/4:][:1]), s.writeBatch("tenth", everyTenth(bugs)), s.writeBatch("all", bugs),
+		s.writeBatch("crowd", crowd(everyTenth(bugs))), s.writeBatch("throng", crowd(bugs)), s.writePaperRows(c), s.writeSmallCorpus(c))
+}
+
+func everyTenth[T any](items []T) (some []T) {
+	for ten := range slices.Chunk(items, 10) {
+		some = append(some, ten[0])
+	}
+	return some
+}
+
+// crowd gives the first bug the candidates of all.
+func crowd(bugs []api.RankRequest) []api.RankRequest {
+	joined := api.RankRequest{Bug: bugs[0].Bug}
+	for _, bug := range bugs {
+		for _, candidate := range bug.Candidates {
+			candidate.Bug = joined.Bug.ID
+			joined.Candidates = append(joined.Candidates, candidate)
+		}
+	}
+	return []api.RankRequest{joined}
+}
+
+// writeSmallCorpus keeps every tenth bug, with its patches.
+func (s setting) writeSmallCorpus(c *corpus.Corpus) error {
+	small := &corpus.Corpus{Bugs: everyTenth(c.Bugs), SWEBugs: everyTenth(c.SWEBugs)}
+	small.Index()
+	foreign := func(row *corpus.Patch) bool { return small.Bug(row.Bug) == nil }
+	small.Patches, small.SWEPatches = slices.DeleteFunc(slices.Clone(c.Patches), foreign), slices.DeleteFunc(slices.Clone(c.SWEPatches), foreign)
+	return small.Save(s.corpusOf("small"))
+}
+
+func (s setting) corpusOf(size string) string {
+	if size == "small" {
+		return s.path("small-corpus")
+	}
+	return s.corpus
 }
 
 // writePairs writes the requests, and for the command line the one of median size.
@@ -78,6 +114,7 @@ func (s setting) writeBatch(name string, requests []api.RankRequest) error {
 		bugs, candidates = append(bugs, request.Bug), append(candidates, request.Candidates...)
 	}
 	return errors.Join(jsonl.WriteFile(s.path(name+".rank.jsonl"), requests), s.writeTexts(name, requests),
+		s.writeJSON(name+".job.json", api.Batch{Bugs: bugs, Candidates: candidates}),
 		jsonl.WriteFile(s.path(name+".bugs.jsonl"), bugs), jsonl.WriteFile(s.path(name+".candidates.jsonl"), candidates))
 }
 

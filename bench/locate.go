@@ -54,7 +54,7 @@ func (s setting) writeAdvisories() error {
 		for i := 0; i < len(requests); i += 1 + len(requests)/enoughRuns {
 			spread, err = append(spread, requests[i]), errors.Join(err, s.writeJSON(advisoryFile(name, len(spread)), requests[i].Advisory))
 		}
-		if err := errors.Join(err, jsonl.WriteFile(s.path(path.Base(name)+".locate.jsonl"), spread)); err != nil {
+		if err := errors.Join(err, jsonl.WriteFile(s.path(path.Base(name)+".locate.jsonl"), spread), s.writeJSON(path.Base(name)+".first.json", spread[1])); err != nil {
 			return err
 		}
 	}
@@ -72,21 +72,18 @@ func (s setting) locateTrials() (trials []trial) {
 			return s.command("locate", "--repo", dir, "--advisory", s.path(advisoryFile(name, n)))
 		}
 		// A later answer is to an advisory not asked before, with only the index in the cache.
-		indexed := func(then func() (measurement, error)) func() (measurement, error) {
-			return func() (measurement, error) {
-				if _, err := s.inGo(s.forget, "index:"+name)(); err != nil {
-					return measurement{}, err
-				}
-				return then()
-			}
+		index := func() error {
+			_, err := s.inGo(s.forget, "index:"+name)()
+			return err
 		}
 		trials = append(trials,
 			trial{"index", short, goPackage, false, s.inGo(s.forget, "index:"+name)},
+			trial{"locate, first", short, http1, false, after(s.forget, s.overHTTP("locate", short+".first.json", false, "--repo", dir))},
 			trial{"locate, first", short, commandLine, false, process(s.forget, ask(1))},
 			trial{"locate, first", short, "*git log -p -U0*", true, process(nil, exec.Command("git", "-C", dir, "log", "-p", "-U0", "--branches", "--tags"))},
-			trial{"locate, later", short, goPackage, false, indexed(s.inGo(nil, "locate:"+name))},
-			trial{"locate, later", short, http1, false, indexed(s.overHTTP("locate", short+".locate.jsonl", false, "--repo", dir))},
-			trial{"locate, later", short, commandLine, false, indexed(func() (measurement, error) {
+			trial{"locate, later", short, goPackage, false, after(index, s.inGo(nil, "locate:"+name))},
+			trial{"locate, later", short, http1, false, after(index, s.overHTTP("locate", short+".locate.jsonl", false, "--repo", dir))},
+			trial{"locate, later", short, commandLine, false, after(index, func() (measurement, error) {
 				requests, err := jsonl.ReadFile[json.RawMessage](s.path(short + ".locate.jsonl"))
 				if err != nil {
 					return measurement{}, err

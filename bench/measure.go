@@ -1,11 +1,7 @@
 package main
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"runtime"
@@ -13,8 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"qtr/bench/daemon"
 )
 
 // Runs are repeated until there are this many, or they have taken this long.
@@ -74,18 +68,27 @@ func repeat(limit int, run func(n int) (measurement, error)) (m measurement, err
 	return m, nil
 }
 
+// after times a run once a preparation, which may be nil, is done.
+func after(prepare func() error, run func() (measurement, error)) func() (measurement, error) {
+	if prepare == nil {
+		return run
+	}
+	return func() (measurement, error) {
+		if err := prepare(); err != nil {
+			return measurement{}, err
+		}
+		return run()
+	}
+}
+
 // process times whole new processes. It calls before, if given, ahead of each.
 func process(before func() error, command *exec.Cmd) func() (measurement, error) {
+	once := after(before, func() (measurement, error) {
+		m, _, err := measureOnce(exec.Command(command.Path, command.Args[1:]...))
+		return m, err
+	})
 	return func() (measurement, error) {
-		return repeat(enoughRuns, func(int) (measurement, error) {
-			if before != nil {
-				if err := before(); err != nil {
-					return measurement{}, err
-				}
-			}
-			m, _, err := measureOnce(exec.Command(command.Path, command.Args[1:]...))
-			return m, err
-		})
+		return repeat(enoughRuns, func(int) (measurement, error) { return once() })
 	}
 }
 
@@ -106,50 +109,15 @@ func timeEach[T any](items []T, total bool, work func(T) error) (time.Duration, 
 	return median(times), nil
 }
 
-// overHTTP posts each line of a file to a new server, from one client.
-func (s setting) overHTTP(endpoint, bodies string, total bool, flags ...string) func() (measurement, error) {
-	return func() (measurement, error) {
-		data, err := os.ReadFile(s.path(bodies))
-		if err != nil {
-			return measurement{}, err
-		}
-		server, err := daemon.Start(s.qtr, flags...)
-		if err != nil {
-			return measurement{}, err
-		}
-		elapsed, err := timeEach(slices.Collect(bytes.Lines(data)), total, func(body []byte) error {
-			response, err := server.Client.Post(server.URL+"/v1/"+endpoint, "application/json", bytes.NewReader(body))
-			if err != nil {
-				return err
-			}
-			defer response.Body.Close()
-			answer, err := io.ReadAll(response.Body)
-			if response.StatusCode != http.StatusOK {
-				return fmt.Errorf("%s: %s", response.Status, answer)
-			}
-			return err
-		})
-		if err = errors.Join(err, server.Stop()); err != nil {
-			return measurement{}, err
-		}
-		return measurement{elapsed, peakMB(server.Process.ProcessState)}, nil
-	}
-}
-
 // inGo runs one of the calls in a process of its own, which reports the time of the call alone.
 func (s setting) inGo(before func() error, call string) func() (measurement, error) {
-	return func() (measurement, error) {
-		if before != nil {
-			if err := before(); err != nil {
-				return measurement{}, err
-			}
-		}
+	return after(before, func() (measurement, error) {
 		m, reported, err := measureOnce(s.callCommand(call))
 		if err == nil {
 			m.elapsed, err = time.ParseDuration(reported)
 		}
 		return m, err
-	}
+	})
 }
 
 func (s setting) callCommand(call string) *exec.Cmd {

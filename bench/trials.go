@@ -7,17 +7,23 @@ import (
 	"path/filepath"
 	"slices"
 
+	"qtr/eval"
 	"qtr/qa"
 )
 
 const (
 	commandLine = "command line"
 	http1       = "HTTP, one client"
+	httpJob     = "HTTP, as a job"
 	goPackage   = "Go package"
 )
 
 func (s setting) trials() []trial {
-	return slices.Concat(s.pairTrials("small"), s.pairTrials("large"), s.rankTrials("one", "one bug"), s.rankTrials("all", "all `tools` rows"), s.locateTrials(), s.trainTrials())
+	return slices.Concat(s.pairTrials("small"), s.pairTrials("large"),
+		s.rankTrials("one", "one bug"), s.embeddingPeers("rank", "one bug", "one"),
+		s.rankTrials("crowd", "a tenth of `tools` as one bug"), s.rankTrials("throng", "all of `tools` as one bug"), s.rankTrials("tenth", "a tenth of `tools`"),
+		s.rankTrials("all", "all of `tools`"), s.embeddingPeers("rank", "all of `tools`", "all"),
+		s.locateTrials(), s.corpusTrials("small"), s.corpusTrials("whole"), s.paperTrials())
 }
 
 func (s setting) command(args ...string) *exec.Cmd { return exec.Command(s.qtr, args...) }
@@ -37,13 +43,13 @@ func (s setting) pairTrials(size string) []trial {
 }
 
 func (s setting) rankTrials(name, input string) []trial {
-	trials := []trial{
+	return []trial{
 		{"rank", input, goPackage, false, s.inGo(nil, "rank:"+name)},
 		{"rank", input, http1, false, s.overHTTP("rank", name+".rank.jsonl", true)},
+		{"rank", input, httpJob, false, s.asJob(name + ".job.json")},
 		{"rank", input, commandLine, false, process(nil,
 			s.command("rank", "--bugs", s.path(name+".bugs.jsonl"), "--input", s.path(name+".candidates.jsonl"), "--format", "jsonl"))},
 	}
-	return append(trials, s.embeddingPeers("rank", input, name)...)
 }
 
 func (s setting) embeddingPeers(feature, input, name string) []trial {
@@ -62,7 +68,19 @@ func (s setting) embeddingPeers(feature, input, name string) []trial {
 	}
 }
 
-func (s setting) trainTrials() []trial {
+// corpusTrials train and evaluate the default model.
+func (s setting) corpusTrials(size string) []trial {
+	input, dir := size+" corpus", s.corpusOf(size)
+	return []trial{
+		{"train", input, goPackage, false, s.inGo(s.forget, "train:"+size)},
+		{"train", input, commandLine, false, process(s.forget, s.command("train", "--corpus", dir, "--out", s.path("model.onnx")))},
+		{"eval", input, goPackage, false, s.inGo(s.forget, "eval:"+size)},
+		{"eval", input, commandLine, false, process(s.forget, s.command("eval", "--corpus", dir, "--protocol", eval.Tools))},
+	}
+}
+
+// paperTrials do the work that PyTorch can do too.
+func (s setting) paperTrials() []trial {
 	pytorch := func(folds string) func() (measurement, error) {
 		if s.python == "" {
 			return nil
@@ -70,10 +88,8 @@ func (s setting) trainTrials() []trial {
 		return process(nil, s.script("quatrain_pytorch.py", s.path("cut.onnx"), s.path("tokenizer.json"), s.path("paper.json"), folds))
 	}
 	return []trial{
-		{"train", "default model", commandLine, false, process(s.forget, s.command("train", "--corpus", s.corpus, "--out", s.path("model.onnx")))},
-		{"train", "network on `paper`", goPackage, false, s.inGo(s.forget, "train")},
+		{"train", "network on `paper`", goPackage, false, s.inGo(s.forget, "network")},
 		{"train", "network on `paper`", "*PyTorch*", true, pytorch("1")},
-		{"eval", "`tools`", commandLine, false, process(s.forget, s.command("eval", "--corpus", s.corpus, "--protocol", "tools"))},
 		{"eval", "quatrain on `paper`", commandLine, false, process(s.forget, s.command("eval", "--corpus", s.corpus, "--protocol", "paper", "--model", "quatrain"))},
 		{"eval", "quatrain on `paper`", "*PyTorch*", true, pytorch("10")},
 	}
