@@ -34,6 +34,7 @@ type cveContainer struct {
 
 type cveVersion struct {
 	Version, Status, VersionType, LessThan, LessThanOrEqual string
+	Changes                                                 []struct{ At, Status string }
 }
 
 type translations []struct{ Lang, Value string }
@@ -73,13 +74,37 @@ func (r *cveRecord) advisories() []*Advisory {
 			a.Symbols = append(a.Symbols, routine.Name)
 		}
 		for _, version := range affected.Versions {
-			version.addTo(a)
+			for _, part := range version.parts() {
+				part.addTo(a)
+			}
 		}
 	}
 	return []*Advisory{a}
 }
 
+// parts turns a range whose status changes into one range for each fix. Changes come in any order,
+// so neither where a part starts nor whether the range is affected up to its end is known.
+func (v cveVersion) parts() []cveVersion {
+	if len(v.Changes) == 0 {
+		return []cveVersion{v}
+	}
+	var parts []cveVersion
+	for _, change := range v.Changes {
+		if change.Status == "unaffected" {
+			parts = append(parts, cveVersion{Status: "affected", VersionType: v.VersionType, LessThan: change.At})
+		}
+	}
+	return parts
+}
+
 func (v cveVersion) addTo(a *Advisory) {
+	isRange := v.LessThan != "" || v.LessThanOrEqual != ""
+	// A limit such as "2.*" is the end of a series, and no release.
+	for _, limit := range []*string{&v.LessThan, &v.LessThanOrEqual} {
+		if strings.HasSuffix(*limit, "*") {
+			*limit = ""
+		}
+	}
 	switch {
 	case v.VersionType == "git":
 		if v.Status == "affected" && hash().MatchString(v.LessThan) {
@@ -88,7 +113,7 @@ func (v cveVersion) addTo(a *Advisory) {
 	case v.Status == "unaffected" && v.LessThan == "":
 		a.FixedVersions = append(a.FixedVersions, v.Version)
 	case v.Status != "affected":
-	case v.LessThan != "" || v.LessThanOrEqual != "":
+	case isRange:
 		a.Ranges = append(a.Ranges, Range{v.Version, v.LessThan, v.LessThanOrEqual})
 	case strings.Contains(v.Version, "<"):
 		// GitHub writes ranges as text: ">= 2.0.0, < 2.0.7".
