@@ -46,6 +46,7 @@ func TestUnusableReportsNameTheCause(t *testing.T) {
 	for content, want := range map[string]string{
 		" \n":                                    "holds no report",
 		`{"subject": "x"}`:                       "holds no report",
+		"\ufeffcaf\xe9 au lait":                  "save it as UTF-8",
 		"caf\xe9":                                "save it as UTF-8",
 		"B\x00u\x00g\x00":                        "byte-order mark",
 		"diff --git a/x b/x\n":                   "is a patch",

@@ -23,7 +23,8 @@ func (e *LimitError) Error() string {
 
 // NewReader decodes UTF-8, or UTF-16 after a byte-order mark. Reading anything else fails with ErrEncoding.
 func NewReader(r io.Reader) io.Reader {
-	return strictReader{transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator))}
+	// BOMOverride drops its fallback after a UTF-8 mark, so the validator has to follow it.
+	return strictReader{transform.NewReader(NewSourceReader(r), encoding.UTF8Validator)}
 }
 
 // NewSourceReader is NewReader for source code: as in git, bytes of a legacy code page pass unchanged.
