@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
@@ -98,21 +97,4 @@ func (d *daemon) call(path string, body any) string {
 		d.t.Fatalf("%s: %s, %v: %s", path, response.Status, err, answer)
 	}
 	return string(answer)
-}
-
-func toJSON(t *testing.T, value any) string {
-	t.Helper()
-	data, err := json.Marshal(value)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-func fromJSON[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v: %s", err, text)
-	}
-	return value
 }

@@ -4,35 +4,12 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
-
-	"qtr/eval/evaltest"
 )
-
-func savedCorpus(t *testing.T) string {
-	t.Helper()
-	dir := t.TempDir()
-	if err := evaltest.Corpus().Save(dir); err != nil {
-		t.Fatal(err)
-	}
-	return dir
-}
-
-// inShell runs a script in which "$@" is qtr with the given arguments.
-func inShell(t *testing.T, script string, args ...string) outcome {
-	t.Helper()
-	program := qtrProcess(t, args...)
-	process := exec.CommandContext(t.Context(), "/bin/sh", append([]string{"-c", script, "sh"}, program.Args...)...)
-	var stdout, stderr strings.Builder
-	process.Env, process.Stdout, process.Stderr = program.Env, &stdout, &stderr
-	_ = process.Run() // The outcome holds its status.
-	return outcome{process.ProcessState.ExitCode(), stdout.String(), stderr.String()}
-}
 
 // A stalledInput interrupts the program once it is read, and then gives what it has.
 type stalledInput struct {

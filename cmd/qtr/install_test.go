@@ -3,32 +3,10 @@ package main
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
-
-// shell runs a script in dir, with more environment, and returns what it printed.
-func shell(t *testing.T, dir, script string, env ...string) string {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), "/bin/sh", "-ec", script)
-	command.Dir, command.Env = dir, append(os.Environ(), env...)
-	output, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", script, err, output)
-	}
-	return string(output)
-}
-
-// shellBlocks returns the scripts in a page of the manual.
-func shellBlocks(t *testing.T, page string) (scripts []string) {
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(contentOf(t, page), -1) {
-		scripts = append(scripts, block[1])
-	}
-	return scripts
-}
 
 // TestInstallation builds the last commit as a newcomer would, and downloads into empty caches.
 func TestInstallation(t *testing.T) {

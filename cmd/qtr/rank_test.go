@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,19 +13,9 @@ import (
 	"qtr/qa/batch"
 )
 
-const (
-	exampleCandidates  = "../../examples/candidates"
-	exampleIssues      = "../../examples/swe-bench/issues.jsonl"
-	examplePredictions = "../../examples/swe-bench/predictions.jsonl"
-)
-
 func candidateLine(t *testing.T, id, bug, diff string) string {
 	t.Helper()
-	line, err := json.Marshal(map[string]string{"id": id, "bug": bug, "diff": diff})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(line) + "\n"
+	return toJSON(t, map[string]string{"id": id, "bug": bug, "diff": diff}) + "\n"
 }
 
 func rowsByID(rows []batch.Row) map[string]batch.Row {
@@ -119,11 +108,7 @@ func TestRankDropsWhatFailsOnTheSource(t *testing.T) {
 }
 
 func TestFilterKeepsTheFormOfItsInput(t *testing.T) {
-	diff, err := json.Marshal(contentOf(t, exampleFix))
-	if err != nil {
-		t.Fatal(err)
-	}
-	record := `{"instance_id": "example__tally-1",  "own": [1], "model_patch": ` + string(diff) + "}"
+	record := `{"instance_id": "example__tally-1",  "own": [1], "model_patch": ` + toJSON(t, contentOf(t, exampleFix)) + "}"
 	for name, input := range map[string]string{
 		"lines": record + "\n", "array": "[\n" + record + "\n]\n", "keyed": "{\n\"example__tally-1\": " + record + "\n}\n", "diff": contentOf(t, exampleFix),
 	} {
@@ -139,11 +124,8 @@ func TestFilterTrimsAToolsReport(t *testing.T) {
 		Patches []map[string]string `json:"patches"`
 	}
 	fix := map[string]string{"patch": contentOf(t, exampleFix), "own": "kept"}
-	input, err := json.Marshal(toolReport{7, []map[string]string{{"patch": ""}, fix}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	got := qtrJSON[toolReport](t, string(input), "filter", "--bug", exampleReport, "--top", "1", "-")
+	input := toJSON(t, toolReport{7, []map[string]string{{"patch": ""}, fix}})
+	got := qtrJSON[toolReport](t, input, "filter", "--bug", exampleReport, "--top", "1", "-")
 	if want := (toolReport{7, []map[string]string{fix}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}

@@ -6,11 +6,16 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"qtr/eval/evaltest"
 )
 
 const (
-	exampleReport = "../../examples/report.md"
-	exampleFix    = "../../examples/candidates/reject-blank.diff"
+	exampleReport      = "../../examples/report.md"
+	exampleFix         = "../../examples/candidates/reject-blank.diff"
+	exampleCandidates  = "../../examples/candidates"
+	exampleIssues      = "../../examples/swe-bench/issues.jsonl"
+	examplePredictions = "../../examples/swe-bench/predictions.jsonl"
 )
 
 // An outcome is what one command line did.
@@ -54,4 +59,30 @@ func contentOf(t *testing.T, path string) string {
 		t.Fatal(err)
 	}
 	return string(data)
+}
+
+func savedCorpus(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := evaltest.Corpus().Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func toJSON(t *testing.T, value any) string {
+	t.Helper()
+	data, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func fromJSON[T any](t *testing.T, text string) (value T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatalf("%v: %s", err, text)
+	}
+	return value
 }

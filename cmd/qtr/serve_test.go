@@ -14,11 +14,6 @@ import (
 	"qtr/serve/servetest"
 )
 
-const (
-	serviceBugs       = "../../examples/swe-bench/issues.jsonl"
-	serviceCandidates = "../../examples/swe-bench/predictions.jsonl"
-)
-
 // A serviceCase is a request, and what the command line answers to the same question.
 type serviceCase struct {
 	name          string
@@ -60,29 +55,29 @@ func cloneWithAFix(t *testing.T) string {
 }
 
 func serviceCases(t *testing.T, clone string) []serviceCase {
-	bug := jsonLinesOf(t, contentOf(t, serviceBugs))[0].(map[string]any)
+	bug := jsonLinesOf(t, contentOf(t, exampleIssues))[0].(map[string]any)
 	id := bug["instance_id"].(string)
 	var candidates []any
 	var lines string
-	for _, candidate := range jsonLinesOf(t, contentOf(t, serviceCandidates)) {
+	for _, candidate := range jsonLinesOf(t, contentOf(t, examplePredictions)) {
 		if candidate.(map[string]any)["instance_id"] == id {
 			candidates, lines = append(candidates, candidate), lines+toJSON(t, candidate)+"\n"
 		}
 	}
-	ranked := qtr(t, lines, "rank", "--bugs", serviceBugs, "--input", "-", "--format", "jsonl")
+	ranked := qtr(t, lines, "rank", "--bugs", exampleIssues, "--input", "-", "--format", "jsonl")
 	flaw := map[string]any{"id": "CVE-2020-9000", "description": "A buffer overflow in gif.c through a large frame size."}
 	return []serviceCase{
 		{"locate", map[string]any{"repo": "widget", "advisory": flaw, "top": 2},
 			qtrJSON[map[string]any](t, toJSON(t, flaw), "locate", "--advisory", "-", "--repo", clone, "--top", "2")},
 		{"score", map[string]any{"bug": bug, "patch": contentOf(t, exampleFix), "message": "Reject blanks"},
-			qtrJSON[map[string]any](t, "", "score", "--bugs", serviceBugs, "--bug", id, "--patch", exampleFix, "--message", "Reject blanks")},
+			qtrJSON[map[string]any](t, "", "score", "--bugs", exampleIssues, "--bug", id, "--patch", exampleFix, "--message", "Reject blanks")},
 		{"rank", map[string]any{"bug": map[string]any{"id": id}, "candidates": candidates}, map[string]any{"results": jsonLinesOf(t, ranked.stdout)}},
 	}
 }
 
 func TestServeAnswersAsTheCommandLine(t *testing.T) {
 	clone := cloneWithAFix(t)
-	server := startDaemon(t, "serve", "--repo", "widget="+clone, "--bugs", serviceBugs, "--database", tempFile(t, "jobs.db", ""))
+	server := startDaemon(t, "serve", "--repo", "widget="+clone, "--bugs", exampleIssues, "--database", tempFile(t, "jobs.db", ""))
 	describe := serviceCase{"describe", map[string]any{"patch": contentOf(t, exampleFix), "reverse": true},
 		qtrJSON[map[string]any](t, "", "describe", "--patch", exampleFix, "--reverse")}
 	for _, c := range append(serviceCases(t, clone), describe) {
@@ -91,7 +86,7 @@ func TestServeAnswersAsTheCommandLine(t *testing.T) {
 		}
 	}
 
-	job := fromJSON[jobs.Job](t, server.call("/v1/jobs", map[string]any{"candidates": jsonLinesOf(t, contentOf(t, serviceCandidates))}))
+	job := fromJSON[jobs.Job](t, server.call("/v1/jobs", map[string]any{"candidates": jsonLinesOf(t, contentOf(t, examplePredictions))}))
 	byID := func(lines string) map[any]any {
 		rows := map[any]any{}
 		for _, row := range jsonLinesOf(t, lines) {
@@ -99,7 +94,7 @@ func TestServeAnswersAsTheCommandLine(t *testing.T) {
 		}
 		return rows
 	}
-	want := byID(qtr(t, "", "rank", "--bugs", serviceBugs, "--input", serviceCandidates, "--format", "jsonl").stdout)
+	want := byID(qtr(t, "", "rank", "--bugs", exampleIssues, "--input", examplePredictions, "--format", "jsonl").stdout)
 	if got := byID(server.call("/v1/jobs/"+job.ID+"/results", nil)); len(got) != job.Total || !reflect.DeepEqual(got, want) {
 		t.Errorf("job:\n got %v\nwant %v", got, want)
 	}
@@ -108,7 +103,7 @@ func TestServeAnswersAsTheCommandLine(t *testing.T) {
 
 func TestMCPAnswersAsTheCommandLine(t *testing.T) {
 	clone := cloneWithAFix(t)
-	transport := &mcp.CommandTransport{Command: qtrProcess(t, "mcp", "--repo", "widget="+clone, "--bugs", serviceBugs)}
+	transport := &mcp.CommandTransport{Command: qtrProcess(t, "mcp", "--repo", "widget="+clone, "--bugs", exampleIssues)}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -179,7 +174,7 @@ func TestManualsRequestsWork(t *testing.T) {
 		}
 	}
 	// One score, and the job's row for each prediction.
-	if got, want := strings.Count(answers, `"bug":`), 1+len(jsonLinesOf(t, contentOf(t, serviceCandidates))); got != want {
+	if got, want := strings.Count(answers, `"bug":`), 1+len(jsonLinesOf(t, contentOf(t, examplePredictions))); got != want {
 		t.Errorf("%d answers, want %d:\n%s", got, want, answers)
 	}
 	server.terminate()
