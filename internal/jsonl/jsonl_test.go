@@ -134,15 +134,11 @@ func FuzzRecords(f *testing.F) {
 }
 
 func TestBombIsRefusedBeforeItsRowsAreRead(t *testing.T) {
-	var member bytes.Buffer
-	packer := gzip.NewWriter(&member)
 	const row, rowsOfMember = `{"id": "the same row again"}` + "\n", 100_000
-	if _, err := packer.Write(bytes.Repeat([]byte(row), rowsOfMember)); err != nil || packer.Close() != nil {
-		t.Fatal(err)
-	}
+	member := zipped(strings.Repeat(row, rowsOfMember))
 	for members, want := range map[int]error{2: nil, 100: ErrBomb} {
 		rows, last := 0, error(nil)
-		for _, last = range Records("rows.gz", bytes.NewReader(bytes.Repeat(member.Bytes(), members))) {
+		for _, last = range Records("rows.gz", strings.NewReader(strings.Repeat(member, members))) {
 			rows++
 		}
 		if !errors.Is(last, want) || want == nil && rows != members*rowsOfMember || want != nil && rows > rowsOfMember {
