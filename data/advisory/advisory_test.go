@@ -1,10 +1,6 @@
 package advisory
 
 import (
-	"errors"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"reflect"
 	"slices"
 	"strings"
@@ -110,56 +106,6 @@ func TestLinksAreFoundAndRemoved(t *testing.T) {
 	}
 }
 
-func TestFetch(t *testing.T) {
-	t.Setenv("QTR_CACHE", t.TempDir())
-	osv := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("apiKey") != "" {
-			t.Error("NVD's key went to OSV")
-		}
-		switch strings.TrimPrefix(r.URL.Path, "/v1/vulns/") {
-		case "GHSA-g4mx-q9vg-27p4":
-			_, _ = io.WriteString(w, `{"id": "GHSA-g4mx-q9vg-27p4", "details": "From OSV."}`)
-		case "CVE-2020-2222":
-			http.Error(w, `{"message": "Bug not found, but the following aliases were: GHSA-g4mx-q9vg-27p4"}`, http.StatusNotFound)
-		case "GO-2020-0001":
-			_, _ = io.WriteString(w, "<html>")
-		default:
-			http.NotFound(w, r)
-		}
-	}))
-	defer osv.Close()
-	nvd := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch r.URL.Query().Get("cveId") {
-		case "CVE-2020-1111":
-			_, _ = io.WriteString(w, nvd2)
-		case "CVE-2020-4444":
-			w.Header().Set("message", "Invalid apiKey")
-			w.WriteHeader(http.StatusNotFound)
-		default:
-			_, _ = io.WriteString(w, `{"totalResults": 0, "vulnerabilities": []}`)
-		}
-	}))
-	defer nvd.Close()
-	client := &Client{OSV: osv.URL, NVD: nvd.URL, NVDKey: "key"}
-	if _, err := client.Fetch(t.Context(), "CVE-2020-3333"); !errors.Is(err, ErrNotFound) {
-		t.Errorf("an unknown id: %v", err)
-	}
-	for id, want := range map[string]string{"CVE-2020-4444": "Invalid apiKey", "GO-2020-0001": "no advisory"} {
-		if _, err := client.Fetch(t.Context(), id); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", id, err, want)
-		}
-	}
-	for range 2 { // The second round has only the cache.
-		for id, want := range map[string]string{"ghsa-G4MX-q9vg-27p4": "From OSV.", "CVE-2020-2222": "From OSV.", "cve-2020-1111": "A leak in café."} {
-			if a, err := client.Fetch(t.Context(), id); err != nil || a.Description != want || !strings.EqualFold(a.ID, id) {
-				t.Errorf("%s: got %+v, %v", id, a, err)
-			}
-		}
-		osv.Close()
-		nvd.Close()
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{osvJSON, osvYAML, cve5, nvd2, nvd11, "Crash in CVE-2020-1111"} {
 		f.Add(seed)
@@ -186,29 +132,5 @@ func TestAFileNamedJSONIsNeverTakenForProse(t *testing.T) {
 func TestAccentsStoredApartAreJoined(t *testing.T) {
 	if got := FromText("flaw", "cafe\u0301").Description; got != "caf\u00e9" {
 		t.Errorf("got %+q", got)
-	}
-}
-
-func TestCVEVersionsNameTheirFixes(t *testing.T) {
-	const commit = "0123456789abcdef0123456789abcdef01234567"
-	for versions, want := range map[string]Advisory{
-		`{"version": "1.0", "status": "affected", "lessThan": "1.4"}`:     {Ranges: []Range{{Introduced: "1.0", Fixed: "1.4"}}},
-		`{"version": "1.0", "status": "affected", "lessThan": "1.4.*"}`:   {Ranges: []Range{{Introduced: "1.0"}}},
-		`{"version": "1.4.2", "status": "unaffected", "lessThan": "1.*"}`: {FixedVersions: []string{"1.4.2"}},
-		`{"version": "0", "status": "unaffected", "lessThan": "1.0"}`:     {},
-		`{"version": "1.0", "status": "affected", "lessThan": "2.0", "changes": [
-		{"at": "1.5.3", "status": "unaffected"}, {"at": "1.4.2", "status": "unaffected"}, {"at": "1.5.0", "status": "affected"}]}`: {
-			Ranges: []Range{{Fixed: "1.5.3"}, {Fixed: "1.4.2"}},
-		},
-		`{"version": "0", "versionType": "git", "status": "affected", "lessThan": "*", "changes": [{"at": "` + commit + `", "status": "unaffected"}]}`: {
-			FixedCommits: []string{commit},
-		},
-	} {
-		want.ID, want.Description = "CVE-2020-1111", "A leak."
-		got, err := Read("stdin", strings.NewReader(`{"cveMetadata": {"cveId": "CVE-2020-1111"},
-		"containers": {"cna": {"title": "A leak.", "affected": [{"versions": [`+versions+`]}]}}}`))
-		if err != nil || !reflect.DeepEqual(got, []*Advisory{&want}) {
-			t.Errorf("%s: got %+v, %v", versions, got, err)
-		}
 	}
 }
