@@ -2,7 +2,7 @@ package stats
 
 import "math"
 
-// Entry i of a RecallTable is the highest threshold that keeps i+1 percent of the positive rows. Model files hold it.
+// A RecallTable has, at i, the highest threshold that keeps i+1 percent of the positive rows. Model files hold it.
 type RecallTable [100]float64
 
 // NewRecallTable fits the thresholds. Without positive rows they are all 0.
