@@ -110,6 +110,7 @@ func FuzzRead(f *testing.F) {
 	for _, seed := range []string{osvJSON, osvYAML, cve5, nvd2, nvd11, "Crash in CVE-2020-1111"} {
 		f.Add(seed)
 	}
+	f.Add(strings.Replace(cve5, `"affected"}`, `"affected", "lessThan": "*", "changes": [{"at": "1.4", "status": "unaffected"}]}`, 1))
 	f.Fuzz(func(t *testing.T, content string) {
 		all, err := Read("fuzz", strings.NewReader(content))
 		if err == nil && len(all) == 0 {
