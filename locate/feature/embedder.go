@@ -68,20 +68,20 @@ func (e *Embedder) embed(ctx context.Context, text string, tokens int) ([]float3
 	})
 }
 
-// descriptionOf leaves out versions, which would take up most of the tokens and mean nothing.
-func descriptionOf(a *advisory.Advisory) string {
-	_, prose := proseOf(a)
+// withoutVersions drops what would take up most of the tokens and mean nothing.
+func withoutVersions(prose string) string {
 	return strings.Join(strings.Fields(versionList().ReplaceAllString(prose, " ")), " ")
 }
 
 // Description returns the vector of an advisory.
-func (e *Embedder) Description(ctx context.Context, a *advisory.Advisory) ([]float32, error) {
-	return e.embed(ctx, descriptionOf(a), descriptionTokens)
+func (e *Embedder) Description(ctx context.Context, q *Query) ([]float32, error) {
+	return e.embed(ctx, withoutVersions(q.Prose), descriptionTokens)
 }
 
 // Warm loads the encoder if an advisory will need it, so that this can overlap the search of the index.
 func (e *Embedder) Warm(ctx context.Context, a *advisory.Advisory) (err error) {
-	if _, cached := vectors.Get(e.key(descriptionOf(a), descriptionTokens)); !cached {
+	_, prose := proseOf(a)
+	if _, cached := vectors.Get(e.key(withoutVersions(prose), descriptionTokens)); !cached {
 		_, err = e.open(ctx)
 	}
 	return err

@@ -50,7 +50,7 @@ func (q *Query) MeasureMeaning(ctx context.Context, e *Embedder, candidates []*C
 	if len(headings) == 0 {
 		return nil
 	}
-	description, err := e.Description(ctx, q.Advisory)
+	description, err := e.Description(ctx, q)
 	if err != nil {
 		return err
 	}

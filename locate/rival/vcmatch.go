@@ -21,7 +21,7 @@ func vcMatchRows(ctx context.Context, c *rank.Case) ([][]float32, error) {
 	if rows := c.Derived["vcmatch"]; rows != nil {
 		return rows, nil
 	}
-	description, err := c.Embedder.Description(ctx, c.Advisory)
+	description, err := c.Embedder.Description(ctx, c.Query)
 	if err != nil {
 		return nil, err
 	}
