@@ -12,7 +12,6 @@ import (
 
 	"qtr/data/corpus"
 	"qtr/eval/document"
-	"qtr/internal/stats"
 )
 
 // The protocols, which choose the rows.
@@ -99,7 +98,7 @@ func Run(ctx context.Context, c *corpus.Corpus, options Options) (*Result, error
 		return nil, err
 	}
 	defer s.close()
-	s.resample = func(b *stats.Bootstrap, statistic stats.Statistic) stats.Estimate { return b.Estimate(ctx, statistic) }
+	s.ctx = ctx
 	// A bad file should be named before the long work, not after it.
 	others, err := s.readOthers(ctx, options.Against)
 	if err != nil {

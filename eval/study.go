@@ -12,7 +12,6 @@ import (
 	"qtr/data/patch"
 	"qtr/describe"
 	"qtr/internal/parallel"
-	"qtr/internal/stats"
 	"qtr/model/bert"
 	"qtr/qa"
 	"qtr/qa/bats"
@@ -27,8 +26,8 @@ type study struct {
 	// counted is the number of rows before the probes.
 	counted int
 	splits  []*split
-	// resample is Bootstrap.Estimate under the context of the run.
-	resample func(*stats.Bootstrap, stats.Statistic) stats.Estimate
+	// ctx is the run's. It stops the resampling behind a table's cells.
+	ctx context.Context
 
 	runs         map[string][]*column
 	encoder      *bert.Encoder

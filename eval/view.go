@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,18 +13,17 @@ import (
 
 // A view is some of a study's rows, ready to be measured.
 type view struct {
-	rows     []int
-	labels   []bool
-	bugs     []string
-	groups   int
-	resample func(stats.Statistic) stats.Estimate
+	rows      []int
+	labels    []bool
+	bugs      []string
+	groups    int
+	bootstrap *stats.Bootstrap
+	ctx       context.Context
 }
 
 func (s *study) view(rows []int) *view {
 	groups := gather(s.rows, rows, groupOf)
-	bootstrap := stats.NewBootstrap(groups, s.Resamples, 1)
-	return &view{rows, gather(s.rows, rows, labelOf), gather(s.rows, rows, bugOf), distinct(groups),
-		func(statistic stats.Statistic) stats.Estimate { return s.resample(bootstrap, statistic) }}
+	return &view{rows, gather(s.rows, rows, labelOf), gather(s.rows, rows, bugOf), distinct(groups), stats.NewBootstrap(groups, s.Resamples, 1), s.ctx}
 }
 
 // judgedByAll lists the counted rows on which no column abstains.
@@ -76,12 +76,12 @@ func (v *view) cell(statistic stats.Statistic) document.Cell {
 	if statistic == nil {
 		return document.Cell{}
 	}
-	return document.Estimate(v.resample(statistic))
+	return document.Estimate(v.bootstrap.Estimate(v.ctx, statistic))
 }
 
 // lead is a paired test: the first statistic less the second, and the p-value.
 func (v *view) lead(first, second stats.Statistic) (difference, p document.Cell) {
-	e := v.resample(first.Minus(second))
+	e := v.bootstrap.Estimate(v.ctx, first.Minus(second))
 	if difference = document.Difference(e); difference.Low == nil {
 		return difference, document.Cell{}
 	}
