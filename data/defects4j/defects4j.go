@@ -89,7 +89,12 @@ func (s Source) list(ctx context.Context, project, name string) ([]Bug, error) {
 		if err != nil {
 			return nil, err
 		}
-		cell := func(column string) string { return strings.TrimSuffix(strings.TrimSpace(row.Cells[column]), "UNKNOWN") }
+		cell := func(column string) string {
+			if value := strings.TrimSpace(row.Cells[column]); value != "UNKNOWN" {
+				return value
+			}
+			return ""
+		}
 		number, err := strconv.Atoi(cell("bug.id"))
 		if err != nil {
 			return nil, cmp.Or(row.Err, row.Errorf("%q is not a bug's number", cell("bug.id")))
