@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"qtr/data/change/changetest"
 	"qtr/data/patch"
+	"qtr/internal/changetest"
 )
 
 func TestBuiltin(t *testing.T) {

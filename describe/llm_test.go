@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"qtr/data/patch"
+	"qtr/internal/chattest"
 	"qtr/model/chat"
-	"qtr/model/chat/chattest"
 )
 
 func listingOf(t *testing.T, diff string) string {

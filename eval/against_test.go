@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"qtr/eval/evaltest"
+	"qtr/internal/evaltest"
 	"qtr/internal/jsonl"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"qtr/eval/bats"
+	"qtr/eval/codevec"
 	"qtr/eval/document"
 	"qtr/internal/stats"
-	"qtr/qa/bats"
-	"qtr/qa/codevec"
 )
 
 // batsAt is BATS at a cut-off. It trains nothing: its history is every other bug group of the corpus.

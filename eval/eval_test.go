@@ -12,7 +12,7 @@ import (
 
 	"qtr/data/corpus"
 	"qtr/eval/document"
-	"qtr/eval/evaltest"
+	"qtr/internal/evaltest"
 	"qtr/internal/progress"
 	"qtr/internal/stats"
 	"qtr/qa"

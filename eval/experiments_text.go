@@ -9,9 +9,9 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"qtr/eval/codevec"
 	"qtr/eval/document"
 	"qtr/internal/stats"
-	"qtr/qa/codevec"
 )
 
 const mannWhitneyNote = "As in the paper, the Mann–Whitney test takes patches as independent, which those of one bug are not; its p is too small."

@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"qtr/eval/codevec"
 	"qtr/internal/fold"
 	"qtr/model/bert"
 	"qtr/model/boost"
 	"qtr/model/linear"
-	"qtr/qa/codevec"
 )
 
 // A learner makes a classifier over features, which has an entry for each row.

@@ -10,9 +10,9 @@ import (
 
 	"qtr/data/corpus"
 	"qtr/data/report"
+	"qtr/eval/bats"
 	"qtr/internal/parallel"
 	"qtr/qa"
-	"qtr/qa/bats"
 )
 
 // networkSeed is that of the default model's QA network, which learns from other bugs and so serves every fold and seed.

@@ -11,10 +11,10 @@ import (
 	"qtr/data/corpus"
 	"qtr/data/patch"
 	"qtr/describe"
+	"qtr/eval/bats"
 	"qtr/internal/parallel"
 	"qtr/model/bert"
 	"qtr/qa"
-	"qtr/qa/bats"
 )
 
 // A study is the rows and folds of one evaluation, with what its methods have worked out so far.

@@ -11,8 +11,8 @@ import (
 
 	"qtr/data/report"
 	"qtr/data/tracker"
+	"qtr/internal/servetest"
 	"qtr/serve/api"
-	"qtr/serve/servetest"
 )
 
 func TestOtherOrigins(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"qtr/data/report"
+	"qtr/internal/servetest"
 	"qtr/qa"
 	"qtr/serve/api"
-	"qtr/serve/servetest"
 )
 
 const ranked = `!document.getElementById("results").hidden`

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"qtr/internal/servetest"
 	"qtr/serve/api"
-	"qtr/serve/servetest"
 )
 
 func TestScoreReadsBodiesAsClientsSendThem(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 
 	"qtr/data/report"
 	"qtr/internal/parallel"
+	"qtr/internal/servetest"
 	"qtr/serve/api"
 	"qtr/serve/jobs"
-	"qtr/serve/servetest"
 )
 
 type object = map[string]any

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"qtr/model/chat/chattest"
+	"qtr/internal/chattest"
 	"qtr/qa"
 )
 

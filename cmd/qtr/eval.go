@@ -11,8 +11,8 @@ import (
 
 	"qtr/data/corpus"
 	"qtr/eval"
+	"qtr/eval/bats"
 	"qtr/internal/download"
-	"qtr/qa/bats"
 )
 
 func newEvalCommand() *cobra.Command {

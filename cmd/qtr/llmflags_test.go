@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"qtr/model/chat/chattest"
+	"qtr/internal/chattest"
 )
 
 func TestCodeAndKeysLeaveOnlyWhenAsked(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"qtr/eval/document"
+	"qtr/internal/chattest"
 	"qtr/internal/git/gittest"
+	"qtr/internal/locatetest"
 	"qtr/locate"
-	"qtr/locate/locatetest"
-	"qtr/model/chat/chattest"
 )
 
 const gifFlaw = "A heap buffer overflow in ReadFrame in src/gif.c in Widget before 1.1 lets a crafted image with a large frame size crash the reader."

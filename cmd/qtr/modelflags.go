@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qtr/eval/bats"
+	"qtr/eval/codevec"
 	"qtr/model/bert"
 	"qtr/qa"
-	"qtr/qa/bats"
-	"qtr/qa/codevec"
 )
 
 // modelFlags choose the model that judges patches, and adjust it.

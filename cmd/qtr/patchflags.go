@@ -9,8 +9,8 @@ import (
 
 	"qtr/data/patch"
 	"qtr/internal/git"
+	"qtr/internal/workspace"
 	"qtr/qa"
-	"qtr/qa/source"
 )
 
 // patchFlags name one patch, and where its description comes from.
@@ -94,12 +94,12 @@ func (f *patchFlags) fromCommit(command *cobra.Command) (candidate qa.Candidate,
 }
 
 // try applies the patch to --repo at baseCommit, and widens it to the enclosing methods.
-// A patch that fails there gives a *source.Rejection. A commit has applied already.
+// A patch that fails there gives a *workspace.Rejection. A commit has applied already.
 func (f *patchFlags) try(command *cobra.Command, baseCommit string, candidate *qa.Candidate) error {
 	if f.repo == "" || f.commit != "" {
 		return nil
 	}
-	tree, err := source.Open(f.repo)
+	tree, err := workspace.Open(f.repo)
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"qtr/data/candidate"
+	"qtr/internal/workspace"
 	"qtr/qa/batch"
-	"qtr/qa/source"
 )
 
 // rankFlags are what rank and filter share: the candidates, their bugs and how to judge them.
@@ -38,7 +38,7 @@ func (f *rankFlags) open(command *cobra.Command, paths []string, ignore ...strin
 	job := new(rankJob)
 	var err error
 	if f.repo != "" {
-		if job.ranker.Tree, err = source.Open(f.repo); err != nil {
+		if job.ranker.Tree, err = workspace.Open(f.repo); err != nil {
 			return nil, err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"qtr/eval/evaltest"
+	"qtr/internal/evaltest"
 )
 
 const (

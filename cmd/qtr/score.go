@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"qtr/internal/sheet"
+	"qtr/internal/workspace"
 	"qtr/qa"
 	"qtr/qa/batch"
-	"qtr/qa/source"
 )
 
 const shownAttention = 6
@@ -61,7 +61,7 @@ func scoreOne(command *cobra.Command, bugs *bugFlags, patches *patchFlags, model
 		return nil, err
 	}
 	err = patches.try(command, bug.BaseCommit, &candidate)
-	if rejection, ok := errors.AsType[*source.Rejection](err); ok {
+	if rejection, ok := errors.AsType[*workspace.Rejection](err); ok {
 		return batch.Rejected(scorer, bug, candidate.Patch, rejection), nil
 	}
 	if err != nil {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"qtr/internal/chattest"
 	"qtr/internal/git/gittest"
-	"qtr/model/chat/chattest"
+	"qtr/internal/servetest"
 	"qtr/qa"
 	"qtr/serve/jobs"
-	"qtr/serve/servetest"
 )
 
 // A serviceCase is a request, and what the command line answers to the same question.

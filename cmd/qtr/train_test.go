@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"qtr/data/corpus"
-	"qtr/eval/evaltest"
-	"qtr/model/chat/chattest"
+	"qtr/internal/chattest"
+	"qtr/internal/evaltest"
 	"qtr/qa"
 )
 

@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"testing"
 
+	"qtr/internal/servetest"
 	"qtr/serve/api"
 	"qtr/serve/jobs"
-	"qtr/serve/servetest"
 )
 
 // longBatch has enough different bugs and patches to keep a worker busy for a second or so.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"qtr/data/change"
-	. "qtr/data/change/changetest" //nolint:revive,staticcheck // The cases read better without the prefix.
 	"qtr/data/patch"
+	. "qtr/internal/changetest" //nolint:revive,staticcheck // The cases read better without the prefix.
 )
 
 // seen prints all that a model may read of a change.

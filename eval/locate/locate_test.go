@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"qtr/data/advisory"
+	"qtr/internal/locatetest"
 	"qtr/locate"
-	"qtr/locate/locatetest"
 	"qtr/locate/rank"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"qtr/internal/chattest"
 	"qtr/model/chat"
-	"qtr/model/chat/chattest"
 )
 
 func prompt(i int) chat.Prompt { return chat.Prompt{System: "rule", User: fmt.Sprint("question ", i)} }

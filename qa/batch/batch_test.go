@@ -10,8 +10,8 @@ import (
 
 	"qtr/data/candidate"
 	"qtr/data/report"
+	"qtr/eval/bats"
 	"qtr/qa"
-	"qtr/qa/bats"
 )
 
 // bySize scores a patch by its added lines, and takes patches of one size for the same change.

@@ -10,17 +10,17 @@ import (
 
 	"qtr/data/patch"
 	"qtr/data/report"
+	"qtr/eval/bats"
 	"qtr/internal/parallel"
+	"qtr/internal/workspace"
 	"qtr/qa"
-	"qtr/qa/bats"
-	"qtr/qa/source"
 )
 
 // A Ranker turns candidates into rows. It is safe for concurrent use.
 type Ranker struct {
 	Scorer qa.Scorer
 	// Tree, if set, is the source on which each patch is tried first.
-	Tree *source.Tree
+	Tree *workspace.Tree
 	// Attention keeps the words that the network rested on, which make a row several times larger.
 	Attention bool
 }
@@ -59,7 +59,7 @@ func (r Ranker) Bug(ctx context.Context, bug *report.Report, items []Item) ([]Ro
 	var rejected, unreadable []Row
 	for i, item := range items {
 		row := Row{ID: item.ID, Bug: bug.ID, Source: item.Source, Index: i}
-		if rejection, ok := errors.AsType[*source.Rejection](failures[i]); ok {
+		if rejection, ok := errors.AsType[*workspace.Rejection](failures[i]); ok {
 			row.Ranked, row.Rejected = &qa.Ranked{ID: item.ID, Result: *Rejected(r.Scorer, bug, patches[i], rejection)}, true
 			rejected = append(rejected, row)
 		} else if failures[i] != nil {
@@ -129,7 +129,7 @@ func sortedByID(rows []Row) []Row {
 }
 
 // Rejected is the result of a patch that failed its trial on the source. No model is asked.
-func Rejected(scorer qa.Scorer, bug *report.Report, p *patch.Patch, rejection *source.Rejection) *qa.Result {
+func Rejected(scorer qa.Scorer, bug *report.Report, p *patch.Patch, rejection *workspace.Rejection) *qa.Result {
 	return &qa.Result{
 		Bug: bug.ID, Title: bug.Title, Verdict: qa.Drop, Counts: p.Counts(), Model: scorer.Name(),
 		Reasons: []qa.Reason{{Text: rejection.Error(), File: rejection.File, Line: rejection.Line}},

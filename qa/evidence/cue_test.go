@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"qtr/data/change"
-	"qtr/data/change/changetest"
 	"qtr/data/report"
+	"qtr/internal/changetest"
 )
 
 var crash = &report.Report{

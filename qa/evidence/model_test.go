@@ -13,8 +13,8 @@ import (
 	"sync"
 	"testing"
 
-	"qtr/data/change/changetest"
 	"qtr/data/report"
+	"qtr/internal/changetest"
 	"qtr/internal/stats"
 	"qtr/model/linear"
 )

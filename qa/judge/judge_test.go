@@ -7,8 +7,8 @@ import (
 
 	"qtr/data/patch"
 	"qtr/data/report"
+	"qtr/internal/chattest"
 	"qtr/model/chat"
-	"qtr/model/chat/chattest"
 )
 
 func adding(t *testing.T, line string) *patch.Patch {

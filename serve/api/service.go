@@ -7,10 +7,10 @@ import (
 	"errors"
 
 	"qtr/data/patch"
+	"qtr/eval/bats"
 	"qtr/internal/text"
 	"qtr/model/chat"
 	"qtr/qa"
-	"qtr/qa/bats"
 )
 
 // A Service answers requests. It reads only the files, and asks only the

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"qtr/data/report"
+	"qtr/internal/servetest"
 	"qtr/serve/api"
-	"qtr/serve/servetest"
 )
 
 func must(t *testing.T, err error) {

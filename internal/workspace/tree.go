@@ -1,5 +1,5 @@
-// Package source tries patches on a project's source, in memory. It never writes to the source.
-package source
+// Package workspace tries patches on a project's source, in memory. It never writes to the source.
+package workspace
 
 import (
 	"context"

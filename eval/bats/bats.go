@@ -17,8 +17,8 @@ import (
 	"qtr/data/corpus"
 	"qtr/data/patch"
 	"qtr/data/report"
+	"qtr/eval/codevec"
 	"qtr/model/bert"
-	"qtr/qa/codevec"
 )
 
 const (
