@@ -1,0 +1,85 @@
+package observe
+
+// Evidence is what was found of one candidate.
+type Evidence struct {
+	Signals []Signal
+	Flags   []Flag
+	// Warnings say what an observer had to do without.
+	Warnings []string
+
+	// Review is nil unless an LLM reviewed the candidate.
+	Review *Review
+	// Run is nil unless the tests were run with the candidate.
+	Run *Run
+	// Behaviour counts from 1, and is shared by candidates that no input told apart; 0 if none was tried.
+	Behaviour int
+	Witnesses []Witness
+}
+
+// A Signal is a named measure of a candidate. An observer leaves out those that it cannot measure.
+type Signal struct {
+	Name  string
+	Value float64
+	// File and Line say where it shows, if that is known.
+	File string
+	Line int
+}
+
+// A Term explains a signal to the scorecard and to people.
+type Term struct {
+	// Name identifies the signal in model files. If its meaning changes, it gets a new name.
+	Name  string
+	Prior Prior
+	// High and Low word a value above and below the usual one. Low is empty for a signal that is 0 for most patches.
+	High, Low string
+}
+
+// A Prior is the direction and strength that a signal's weight starts from.
+// Fitting never moves the weight to the other side of 0, so that reasons stay sensible.
+type Prior float64
+
+// The priors, from the worst sign to a good one.
+const (
+	Fatal   Prior = -8
+	Suspect Prior = -3
+	Against Prior = -1
+	Neutral Prior = 0
+	Favours Prior = 1
+)
+
+// A Review is an LLM's opinion of a candidate.
+type Review struct {
+	Probability float64 `json:"probability"`
+	Reason      string  `json:"reason,omitempty"`
+	// Summary says what the patch does. Its author has seen the report.
+	Summary string `json:"-"`
+}
+
+// A Run lists tests by what a candidate did to them.
+type Run struct {
+	// Fixed failed before the patch and pass with it.
+	Fixed []string `json:"fixed"`
+	// Broken passed before the patch and fail with it.
+	Broken []string `json:"broken"`
+	// Failing are the bug's tests that still fail.
+	Failing []string `json:"failing"`
+}
+
+// A Witness is an input on which a candidate differs from a rival or from the unpatched code.
+type Witness struct {
+	Input  string `json:"input"`
+	Result string `json:"result"`
+}
+
+// Add merges in what a later observer found.
+func (e *Evidence) Add(later Evidence) {
+	e.Signals = append(e.Signals, later.Signals...)
+	e.Flags = append(e.Flags, later.Flags...)
+	e.Warnings = append(e.Warnings, later.Warnings...)
+	if later.Review != nil {
+		e.Review = later.Review
+	}
+	if later.Run != nil {
+		e.Run, e.Behaviour, e.Witnesses = later.Run, later.Behaviour, later.Witnesses
+	}
+}

@@ -1,0 +1,40 @@
+// Package observe defines what the observers below it are given and what they return.
+// Each of them gathers one kind of evidence, and none of them decides a score.
+package observe
+
+import (
+	"context"
+
+	"qtr/data/change"
+	"qtr/data/patch"
+	"qtr/data/report"
+	"qtr/internal/workspace"
+)
+
+// A Task is one bug with the patches that claim to fix it.
+type Task struct {
+	Bug *report.Report
+	// Source is the project's code before any patch, or nil if it is not at hand.
+	Source *workspace.Snapshot
+	// Candidates make distinct changes. Their order depends on those changes alone.
+	Candidates []*Candidate
+}
+
+// A Candidate is one distinct change. It has no id, so that no observer can read one.
+type Candidate struct {
+	// Patch has its hunks as their author wrote them.
+	Patch *patch.Patch
+	// Placed is Patch with the source's own paths and lines, or nil if the task has no source.
+	Placed *patch.Patch
+	Change *change.Change
+	// Evidence is what earlier observers found.
+	Evidence
+	// Score is the probability of being correct that Evidence gives.
+	Score float64
+}
+
+// An Observer gathers one kind of evidence. It is safe for concurrent use.
+type Observer interface {
+	// Observe returns what it found of each of the task's candidates, in their order. It does not modify the task.
+	Observe(ctx context.Context, task *Task) ([]Evidence, error)
+}
