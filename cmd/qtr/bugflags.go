@@ -32,17 +32,17 @@ func addBugFlags(command *cobra.Command) *bugFlags {
 func (f *bugFlags) single() bool { return f.bug != "" || f.tests != "" }
 
 // load returns the one bug. With --tests alone it has failing tests and no title.
-func (f *bugFlags) load(command *cobra.Command) (*report.Report, error) {
+func (f *bugFlags) load(c console) (*report.Report, error) {
 	bug := new(report.Report)
 	var err error
 	switch {
 	case f.bug != "":
-		bug, err = f.find(command, strings.TrimSpace(f.bug))
+		bug, err = f.find(c, strings.TrimSpace(f.bug))
 	case f.tests == "" || f.bugs != "":
 		err = errNoBug
 	}
 	if err == nil && f.tests != "" {
-		bug.FailingTests, err = readInput(command, f.tests, report.ReadTests)
+		bug.FailingTests, err = readInput(c, f.tests, report.ReadTests)
 	}
 	if err != nil {
 		return nil, err
@@ -54,21 +54,21 @@ func (f *bugFlags) load(command *cobra.Command) (*report.Report, error) {
 }
 
 // all returns the reports of --bugs under their ids and their trackers' names.
-func (f *bugFlags) all(command *cobra.Command) (map[string]*report.Report, error) {
+func (f *bugFlags) all(c console) (map[string]*report.Report, error) {
 	switch {
 	case f.bugs == "":
 		return nil, usageErrorf("name one bug with --bug, or give the reports with --bugs")
 	case f.tests != "":
 		return nil, usageErrorf("--tests belongs to one bug; name it with --bug")
 	}
-	return readReports(command, f.bugs)
+	return readReports(c, f.bugs)
 }
 
-func (f *bugFlags) find(command *cobra.Command, name string) (*report.Report, error) {
+func (f *bugFlags) find(c console, name string) (*report.Report, error) {
 	info, statErr := os.Stat(name)
 	isFile := name == "-" || (statErr == nil && !info.IsDir())
 	if f.bugs != "" {
-		bug, err := interruptibly(command.Context(), func() (*report.Report, error) { return report.Find(f.bugs, name, warnSkipped(command)) })
+		bug, err := interruptibly(c.Context(), func() (*report.Report, error) { return report.Find(f.bugs, name, warnSkipped(c)) })
 		// A name that the file lacks is more likely a slip than a wish to go online.
 		elsewhere := isFile || f.tracker.jira != "" || strings.Contains(name, "://")
 		if !elsewhere || !errors.As(err, new(*report.UnknownError)) {
@@ -76,13 +76,13 @@ func (f *bugFlags) find(command *cobra.Command, name string) (*report.Report, er
 		}
 	}
 	if isFile {
-		return readInput(command, name, report.Read)
+		return readInput(c, name, report.Read)
 	}
 	client, err := f.tracker.client()
 	if err != nil {
 		return nil, err
 	}
-	issue, err := client.Fetch(command.Context(), name)
+	issue, err := client.Fetch(c.Context(), name)
 	switch {
 	case errors.Is(err, tracker.ErrUnknownName) && statErr == nil:
 		return nil, fmt.Errorf("--bug %s is a folder; name the report's file", name)
@@ -91,15 +91,15 @@ func (f *bugFlags) find(command *cobra.Command, name string) (*report.Report, er
 	case err != nil:
 		return nil, err
 	case issue.PullRequest:
-		warn(command, issue.ID+" is a pull request: its text may describe a fix rather than the bug")
+		warn(c, issue.ID+" is a pull request: its text may describe a fix rather than the bug")
 	}
 	return &issue.Report, nil
 }
 
-func readReports(command *cobra.Command, path string) (map[string]*report.Report, error) {
-	return interruptibly(command.Context(), func() (map[string]*report.Report, error) { return report.ReadSet(path, warnSkipped(command)) })
+func readReports(c console, path string) (map[string]*report.Report, error) {
+	return interruptibly(c.Context(), func() (map[string]*report.Report, error) { return report.ReadSet(path, warnSkipped(c)) })
 }
 
-func warnSkipped(command *cobra.Command) func(error) {
-	return func(err error) { warn(command, err.Error()+"; skipped") }
+func warnSkipped(c console) func(error) {
+	return func(err error) { warn(c, err.Error()+"; skipped") }
 }

@@ -25,40 +25,52 @@ type check struct {
 	run      func(ctx context.Context, model string) (string, error)
 }
 
+// checks lists what doctor looks at, in order.
+func checks() []check {
+	return []check{
+		{"cache", true, checkCache},
+		{"git", true, checkGit},
+		{"runtime", false, checkRuntime},
+		{"encoder", false, checkEncoder},
+		{"model", false, checkModel},
+	}
+}
+
+type doctorOptions struct{ model string }
+
 func newDoctorCommand() *cobra.Command {
-	var model string
+	o := new(doctorOptions)
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation, without downloading anything",
 		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return runDoctor(command, o) },
 	}
-	command.Flags().StringVar(&model, "model", "default", "check this `model`")
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		failed := false
-		for _, c := range []check{
-			{"cache", true, checkCache}, {"git", true, checkGit},
-			{"runtime", false, checkRuntime}, {"encoder", false, checkEncoder}, {"model", false, checkModel},
-		} {
-			state, found := "skipped", "needs the above"
-			if !failed || c.name != "model" {
-				var err error
-				state = "ok"
-				if found, err = c.run(command.Context(), model); err != nil && c.optional {
-					state, found = "warning", err.Error()
-				} else if err != nil {
-					state, found, failed = "FAILED", err.Error(), true
-				}
-			}
-			if _, err := fmt.Fprintf(command.OutOrStdout(), "%-8s%-8s%s\n", state, c.name, printable(found)); err != nil {
-				return err
-			}
-		}
-		if failed {
-			return errors.New("not ready to score offline")
-		}
-		return nil
-	}
+	command.Flags().StringVar(&o.model, "model", "default", "check this `model`")
 	return command
+}
+
+func runDoctor(c console, o *doctorOptions) error {
+	failed := false
+	for _, check := range checks() {
+		state, found := "skipped", "needs the above"
+		if !failed || check.name != "model" {
+			var err error
+			state = "ok"
+			if found, err = check.run(c.Context(), o.model); err != nil && check.optional {
+				state, found = "warning", err.Error()
+			} else if err != nil {
+				state, found, failed = "FAILED", err.Error(), true
+			}
+		}
+		if _, err := fmt.Fprintf(c.OutOrStdout(), "%-8s%-8s%s\n", state, check.name, printable(found)); err != nil {
+			return err
+		}
+	}
+	if failed {
+		return errors.New("not ready to score offline")
+	}
+	return nil
 }
 
 func checkCache(context.Context, string) (string, error) {
@@ -76,7 +88,7 @@ func checkCache(context.Context, string) (string, error) {
 func checkGit(ctx context.Context, _ string) (string, error) {
 	version, err := git.Version(ctx)
 	if err != nil {
-		return "", errors.New("not found; locate, --commit and 'data mine' need it")
+		return "", errors.New("not found; locate, --commit, --base and 'data mine' need it")
 	}
 	return version, nil
 }

@@ -10,8 +10,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/spf13/cobra"
-
 	"qtr/data/corpus"
 )
 
@@ -24,10 +22,10 @@ func checkStdinOnce(inputs ...string) error {
 }
 
 // readInput applies read to a file, or to standard input for "-".
-func readInput[T any](command *cobra.Command, path string, read func(string, io.Reader) (T, error)) (T, error) {
-	return interruptibly(command.Context(), func() (none T, err error) {
+func readInput[T any](c console, path string, read func(string, io.Reader) (T, error)) (T, error) {
+	return interruptibly(c.Context(), func() (none T, err error) {
 		if path == "-" {
-			return read("stdin", command.InOrStdin())
+			return read("stdin", c.InOrStdin())
 		}
 		file, err := os.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {

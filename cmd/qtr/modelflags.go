@@ -11,17 +11,29 @@ import (
 	"qtr/qa"
 )
 
-// modelFlags choose the model that judges patches, and adjust it.
+// stageFlags are the flags of one costly kind of evidence, such as an LLM's review.
+type stageFlags interface {
+	// configure checks the flags and, if they ask for the stage, turns it on.
+	configure(console, *qa.Settings) error
+}
+
+// modelFlags choose the model that judges patches, and adjust it. Every command that judges has them.
 type modelFlags struct {
 	model, history    string
 	threshold, cutoff float64
 	settings          qa.Settings
 	llm               *llmFlags
+	stages            []stageFlags
+	// given reports whether the command line has a flag.
+	given func(name string) bool
 }
 
 func addModelFlags(command *cobra.Command) *modelFlags {
-	f := &modelFlags{llm: addLLMFlags(command)}
 	flags := command.Flags()
+	f := &modelFlags{llm: addLLMFlags(command), given: flags.Changed}
+	f.stages = []stageFlags{
+		f.llm,
+	}
 	flags.StringVar(&f.model, "model", "default", "the `model`: default, quatrain, bats, or a file made by 'qtr train'")
 	flags.Float64Var(&f.threshold, "threshold", 0, "keep patches with at least this `score` (default: set by --recall)")
 	flags.Float64Var(&f.settings.Recall, "recall", 0, "set the threshold to keep this `share` of correct patches (default 0.9)")
@@ -31,37 +43,46 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 	return f
 }
 
-func (f *modelFlags) open(command *cobra.Command) (qa.Scorer, error) {
-	settings, err := f.checkedSettings(command)
+func (f *llmFlags) configure(_ console, settings *qa.Settings) (err error) {
+	settings.LLM, err = f.client()
+	return err
+}
+
+func (f *modelFlags) open(c console) (qa.Scorer, error) {
+	settings, err := f.checkedSettings(c)
 	if err != nil {
 		return nil, err
 	}
 	if f.model == "bats" {
-		return f.openBATS(command.Context(), settings)
+		return f.openBATS(c.Context(), settings)
 	}
-	if f.history != "" || command.Flags().Changed("cutoff") {
+	if f.history != "" || f.given("cutoff") {
 		return nil, usageErrorf("--corpus and --cutoff are for --model bats; 'qtr train' makes a model from a corpus")
 	}
-	model, err := qa.Open(command.Context(), f.model)
+	model, err := qa.Open(c.Context(), f.model)
 	if err != nil {
 		return nil, err
 	}
 	return model.With(settings)
 }
 
-func (f *modelFlags) checkedSettings(command *cobra.Command) (settings qa.Settings, err error) {
-	settings, changed := f.settings, command.Flags().Changed
-	if changed("threshold") {
+func (f *modelFlags) checkedSettings(c console) (qa.Settings, error) {
+	settings := f.settings
+	if f.given("threshold") {
 		settings.Threshold = &f.threshold
 	}
-	if changed("recall") && settings.Recall == 0 || changed("base-rate") && settings.BaseRate == 0 {
+	if f.given("recall") && settings.Recall == 0 || f.given("base-rate") && settings.BaseRate == 0 {
 		return settings, usageErrorf("--recall and --base-rate must be above 0")
 	}
 	if err := settings.Check(); err != nil {
 		return settings, usageErrorf("%w", err)
 	}
-	settings.LLM, err = f.llm.client()
-	return settings, err
+	for _, stage := range f.stages {
+		if err := stage.configure(c, &settings); err != nil {
+			return settings, err
+		}
+	}
+	return settings, nil
 }
 
 func (f *modelFlags) openBATS(ctx context.Context, settings qa.Settings) (qa.Scorer, error) {

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/spf13/cobra"
 )
 
 // writeJSON writes value indented for the format "json", and on one line for any other.
@@ -29,11 +27,6 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// warn writes one line to standard error.
-func warn(command *cobra.Command, message string) {
-	command.PrintErrln("qtr: warning:", printable(message))
 }
 
 func counted(n int, noun string) string {
