@@ -16,6 +16,8 @@ import (
 	"qtr/model/bert"
 	"qtr/qa"
 	"qtr/qa/network"
+	"qtr/qa/reader"
+	"qtr/qa/train"
 	"qtr/serve/api"
 )
 
@@ -105,7 +107,7 @@ func (s setting) callOnCorpus(ctx context.Context, feature, size string) (time.D
 	switch {
 	case err != nil:
 	case feature == "train":
-		_, err = qa.Train(ctx, c, qa.TrainOptions{Seed: 1})
+		_, err = train.Model(ctx, c, train.Options{Seed: 1})
 	default:
 		_, err = eval.Run(ctx, c, eval.Options{Protocol: eval.Tools, Models: []string{string(qa.Default)}, Seeds: []uint64{1}, Folds: 10, Resamples: 1000})
 	}
@@ -119,7 +121,7 @@ func (s setting) callNetwork(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	encoder, err := bert.Open(ctx, qa.DefaultEncoder)
+	encoder, err := bert.Open(ctx, reader.DefaultEncoder)
 	if err != nil {
 		return 0, err
 	}
@@ -128,11 +130,11 @@ func (s setting) callNetwork(ctx context.Context) (time.Duration, error) {
 	for _, pair := range c.Pairs {
 		bugs, descriptions = append(bugs, &c.Bug(pair.Bug).Report), append(descriptions, cmp.Or(pair.Message, pair.Generated))
 	}
-	asked, err := qa.EmbedReports(ctx, encoder, bugs)
+	asked, err := reader.EmbedReports(ctx, encoder, bugs)
 	if err != nil {
 		return 0, err
 	}
-	told, err := qa.EmbedDescriptions(ctx, encoder, descriptions)
+	told, err := reader.EmbedDescriptions(ctx, encoder, descriptions)
 	if err != nil {
 		return 0, err
 	}

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"qtr/qa"
+	"qtr/qa/reader"
 )
 
 // A setting says where the programs and the inputs are.
@@ -96,7 +96,7 @@ func (s setting) prepare() error {
 		}
 	}
 	steps := []*exec.Cmd{exec.Command(s.qtr, "setup"), s.callCommand(prepareCall)}
-	if encoder := qa.DefaultEncoder; s.python != "" {
+	if encoder := reader.DefaultEncoder; s.python != "" {
 		steps = append(steps,
 			s.script("prepare.py", s.work, encoder.Source, encoder.Revision, encoder.File, strconv.Itoa(encoder.Layers)),
 			s.script("embed_sentence_transformers.py", s.path("small.texts.json")))

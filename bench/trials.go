@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"qtr/eval"
-	"qtr/qa"
+	"qtr/qa/reader"
 )
 
 const (
@@ -64,7 +64,7 @@ func (s setting) embeddingPeers(feature, input, name string) []trial {
 		{feature, input, "*sentence-transformers*", true, process(nil, s.script("embed_sentence_transformers.py", texts))},
 		{feature, input, "*onnxruntime*", true, onnxruntime("whole.onnx")},
 		{feature, input, "*onnxruntime, a worker a core*", true, onnxruntime("whole.onnx", "--workers")},
-		{feature, input, fmt.Sprintf("*the same, cut to %d layers*", qa.DefaultEncoder.Layers), true, onnxruntime("cut.onnx", "--workers")},
+		{feature, input, fmt.Sprintf("*the same, cut to %d layers*", reader.DefaultEncoder.Layers), true, onnxruntime("cut.onnx", "--workers")},
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"qtr/internal/progress"
 	"qtr/internal/stats"
 	"qtr/qa"
+	"qtr/qa/train"
 )
 
 func small(protocol string, models ...string) Options {
@@ -223,7 +224,7 @@ func TestUnusableCorporaAreExplained(t *testing.T) {
 
 func TestAModelFileScoresAsItDoesForUsers(t *testing.T) {
 	c, path := evaltest.Corpus(), filepath.Join(t.TempDir(), "model.onnx")
-	model, err := qa.Train(t.Context(), c, qa.TrainOptions{})
+	model, err := train.Model(t.Context(), c, train.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -234,10 +235,7 @@ func TestAModelFileScoresAsItDoesForUsers(t *testing.T) {
 	options := small(Tools, path)
 	options.Against = []string{writeFile(t, "mine.jsonl", verdictLines)}
 	result := run(t, c, options)
-	balanced, err := model.With(qa.Settings{Balanced: true})
-	if err != nil {
-		t.Fatal(err)
-	}
+	balanced := withBalancedThresholds(model)
 	// The fixture's study of detectors has the same rows as the protocol.
 	var verdicts, labels []bool
 	for i, row := range c.ToolRows() {

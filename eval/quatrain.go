@@ -7,8 +7,8 @@ import (
 	"qtr/data/report"
 	"qtr/internal/fold"
 	"qtr/model/bert"
-	"qtr/qa"
 	"qtr/qa/network"
+	"qtr/qa/reader"
 )
 
 // paperThreshold is the one behind the paper's recalls.
@@ -37,7 +37,7 @@ func (s *study) embedTexts(ctx context.Context) (*texts, error) {
 			t.reports[r.bug], bugs, visible = nil, append(bugs, r.bug), append(visible, s.shown(r.bug))
 		}
 	}
-	reports, err := qa.EmbedReports(ctx, encoder, visible)
+	reports, err := reader.EmbedReports(ctx, encoder, visible)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (s *study) embedTexts(ctx context.Context) (*texts, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.descriptions, err = qa.EmbedDescriptions(ctx, encoder, descriptions); err != nil {
+	if t.descriptions, err = reader.EmbedDescriptions(ctx, encoder, descriptions); err != nil {
 		return nil, err
 	}
 	s.texts = t

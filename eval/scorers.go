@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -13,6 +14,8 @@ import (
 	"qtr/eval/bats"
 	"qtr/internal/parallel"
 	"qtr/qa"
+	"qtr/qa/scorecard"
+	"qtr/qa/train"
 )
 
 // networkSeed is that of the default model's QA network, which learns from other bugs and so serves every fold and seed.
@@ -20,11 +23,10 @@ const networkSeed = 1
 
 // trainedDefault, like trainedQuatrain, goes through the same calls as `qtr train`, `rank` and `score`.
 func (s *study) trainedDefault(ctx context.Context) (foldFunc, error) {
-	trainer, err := qa.NewTrainer(ctx, s.corpus, qa.TrainOptions{Seed: networkSeed})
+	trainer, err := train.NewTrainer(ctx, s.corpus, train.Options{Seed: networkSeed})
 	if err != nil {
 		return nil, err
 	}
-	s.closers = append(s.closers, trainer.Close)
 	return func(ctx context.Context, t task) ([]judgement, error) {
 		model, err := trainer.Fit(ctx, t.seed, t.holdsOut())
 		if err != nil {
@@ -37,7 +39,7 @@ func (s *study) trainedDefault(ctx context.Context) (foldFunc, error) {
 
 func (s *study) trainedQuatrain(context.Context) (foldFunc, error) {
 	return func(ctx context.Context, t task) ([]judgement, error) {
-		model, err := qa.Train(ctx, reserving(s.corpus, t.holdsOut()), qa.TrainOptions{Method: qa.Quatrain, Seed: t.seed})
+		model, err := train.Model(ctx, reserving(s.corpus, t.holdsOut()), train.Options{Method: qa.Quatrain, Seed: t.seed})
 		if err != nil {
 			return nil, err
 		}
@@ -92,10 +94,7 @@ func (s *study) judgeWith(ctx context.Context, model *qa.Model, t task) ([]judge
 	if err != nil {
 		return nil, err
 	}
-	balanced, err := model.With(qa.Settings{Balanced: true})
-	if err != nil {
-		return nil, err
-	}
+	balanced := withBalancedThresholds(model)
 	// Only rows that a rival may have judged need the other threshold. They are the last.
 	contested := t
 	if len(s.Against) == 0 {
@@ -106,6 +105,23 @@ func (s *study) judgeWith(ctx context.Context, model *qa.Model, t task) ([]judge
 		judgements[n].Balanced = append(make([]bool, len(t.test)-len(j.Keep)), j.Keep...)
 	}
 	return judgements, err
+}
+
+// withBalancedThresholds returns a default model whose verdicts aim at balanced accuracy, whatever the recall.
+func withBalancedThresholds(model *qa.Model) *qa.Model {
+	card := model.Card()
+	card.Evidence = new(*card.Evidence)
+	card.Evidence.Families = maps.Clone(card.Evidence.Families)
+	for family, pair := range card.Evidence.Families {
+		pair = new(*pair)
+		for _, thresholds := range []*scorecard.Thresholds{&pair.Alone.Thresholds, &pair.Among.Thresholds} {
+			for i := range thresholds.ByRecall {
+				thresholds.ByRecall[i] = thresholds.Balanced
+			}
+		}
+		card.Evidence.Families[family] = pair
+	}
+	return model.WithCard(card)
 }
 
 // A batchJudge gives results to the candidates of one bug, in any order.

@@ -14,7 +14,7 @@ import (
 	"qtr/eval/bats"
 	"qtr/internal/parallel"
 	"qtr/model/bert"
-	"qtr/qa"
+	"qtr/qa/reader"
 )
 
 // A study is the rows and folds of one evaluation, with what its methods have worked out so far.
@@ -91,7 +91,7 @@ func (s *study) inRole(wanted role, test func(i int) bool) []int {
 // openEncoder returns the QA network's encoder, which the rivals use too.
 func (s *study) openEncoder(ctx context.Context) (_ *bert.Encoder, err error) {
 	if s.encoder == nil {
-		if s.encoder, err = bert.Open(ctx, qa.DefaultEncoder); err != nil {
+		if s.encoder, err = bert.Open(ctx, reader.DefaultEncoder); err != nil {
 			return nil, err
 		}
 		s.closers = append(s.closers, s.encoder.Close)

@@ -10,9 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"qtr/internal/stats"
 	"qtr/model/bert"
 	"qtr/model/onnx"
-	"qtr/qa/evidence"
+	"qtr/qa/reader"
+	"qtr/qa/scorecard"
 )
 
 // FormatVersion is the version of the model files that this release writes. It reads all earlier ones.
@@ -39,19 +41,24 @@ const (
 
 // A Card says how a model was made, and holds all of it but the network.
 type Card struct {
-	Method            Method    `json:"method"`
-	Encoder           bert.Spec `json:"encoder"`
-	ReportTokens      int       `json:"report_tokens"`
-	DescriptionTokens int       `json:"description_tokens"`
-	Seed              uint64    `json:"seed"`
+	Method  Method    `json:"method"`
+	Encoder bert.Spec `json:"encoder"`
+	reader.Limits
+	Seed uint64 `json:"seed"`
 	// Sources counts the training rows by where they came from.
 	Sources map[string]int `json:"sources"`
 	// Evidence is the second half of a Default model.
-	Evidence *evidence.Model `json:"evidence,omitempty"`
+	Evidence *scorecard.Model `json:"evidence,omitempty"`
 	// Relevance holds the thresholds of a Quatrain model.
-	Relevance *relevanceOnly `json:"relevance,omitempty"`
+	Relevance *RelevanceCard `json:"relevance,omitempty"`
 	// Blend is set if the model was trained with an LLM judge.
-	Blend *blend `json:"blend,omitempty"`
+	Blend *Blend `json:"blend,omitempty"`
+}
+
+// A RelevanceCard is all that the paper's method needs after the network.
+type RelevanceCard struct {
+	Thresholds stats.RecallTable `json:"thresholds"`
+	BaseRate   float64           `json:"base_rate"`
 }
 
 var errDamaged = errors.New("the file is damaged; copy it again, or retrain it with 'qtr train'")
@@ -93,10 +100,7 @@ func decodeFile(data []byte) (*onnx.Model, Card, error) {
 	if err := json.Unmarshal([]byte(graph.Property(cardProperty)), &card); err != nil {
 		return nil, card, fmt.Errorf("%w; it may need a newer qtr", err)
 	}
-	if card.weigher() == nil {
-		return nil, card, fmt.Errorf("it uses the method %q, which this qtr does not know; upgrade qtr", card.Method)
-	}
-	return graph, card, nil
+	return graph, card, card.check()
 }
 
 func checksum(data []byte) string {
@@ -104,12 +108,12 @@ func checksum(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (c *Card) weigher() weigher {
+func (c *Card) check() error {
 	switch {
 	case c.Method == Default && c.Evidence != nil:
-		return withEvidence{c.Evidence}
+		return c.Evidence.Check()
 	case c.Method == Quatrain && c.Relevance != nil:
-		return c.Relevance
+		return nil
 	}
-	return nil
+	return fmt.Errorf("it uses the method %q, which this qtr does not know; upgrade qtr", c.Method)
 }

@@ -3,6 +3,7 @@ package qa
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"os/exec"
@@ -12,7 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"qtr/data/report"
+	"qtr/model/bert"
 	"qtr/model/onnx"
+	"qtr/qa/reader"
 )
 
 func TestDamagedModelsAreRefused(t *testing.T) {
@@ -54,14 +58,18 @@ func TestPythonAcceptsTheFileAndAgrees(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	encoder, err := bert.Open(t.Context(), model.card.Encoder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer encoder.Close()
+	asked, reportErr := reader.EmbedReports(t.Context(), encoder, []*report.Report{blankBug})
+	told, err := reader.EmbedDescriptions(t.Context(), encoder, []string{result.Description})
+	if err = errors.Join(reportErr, err); err != nil {
+		t.Fatal(err)
+	}
 	inputs := map[string][][]float32{}
-	for name, p := range map[string]passage{
-		"report": {condense(blankBug), ReportTokens}, "description": {descriptionText(result.Description), DescriptionTokens},
-	} {
-		embedding, err := model.reader.encoder.Embed(p.text, p.tokens)
-		if err != nil {
-			t.Fatal(err)
-		}
+	for name, embedding := range map[string]*bert.Embedding{"report": asked[0], "description": told[0]} {
 		inputs[name] = slices.Collect(slices.Chunk(embedding.Vectors, embedding.Width()))
 	}
 	stdin, _ := json.Marshal(inputs)

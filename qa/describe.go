@@ -3,7 +3,6 @@ package qa
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"qtr/data/change"
@@ -13,20 +12,20 @@ import (
 	"qtr/model/chat"
 )
 
-// A Source says who wrote a description.
-type Source string
+// An Author says who wrote a description.
+type Author string
 
-// The sources, in order of precedence.
+// The authors, in order of precedence.
 const (
-	FromMessage Source = "message"
-	FromLLM     Source = "llm"
-	FromBuiltin Source = "builtin"
+	FromMessage Author = "message"
+	FromLLM     Author = "llm"
+	FromBuiltin Author = "builtin"
 )
 
 // A Description is a patch in words.
 type Description struct {
 	Text   string `json:"description"`
-	Source Source `json:"source"`
+	Source Author `json:"source"`
 	patch.Counts
 }
 
@@ -50,26 +49,12 @@ func (c Candidate) message() string {
 	return cmp.Or(strings.TrimSpace(c.Description), strings.TrimSpace(c.Patch.Message))
 }
 
-// describeAll starts an entry for each candidate.
-func (m *Model) describeAll(ctx context.Context, candidates []Candidate, among bool) ([]*entry, error) {
-	entries := make([]*entry, len(candidates))
-	err := parallel.For(ctx, len(candidates), func(i int) error {
-		if candidates[i].Patch == nil {
-			return errors.New("a candidate has no patch")
-		}
-		e := &entry{Candidate: candidates[i], change: change.Of(candidates[i].Patch)}
-		e.builtin = describe.Builtin(e.change)
-		if e.description, e.shown = e.message(), e.message(); e.description == "" {
-			e.description, e.shown = e.builtin, describe.BuiltinWithHeadings(e.change)
-		}
-		entries[i] = e
-		return nil
-	})
-	// In a ranking, an LLM's descriptions are worth their calls only if they move the score.
-	if err == nil && m.settings.LLM != nil && (m.card.weigher().trustsDescriptions() || !among) {
-		err = m.describeByLLM(ctx, entries)
+// describe gives an entry its built-in description, and its message if it has one.
+func (e *entry) describe() {
+	e.builtin = describe.Builtin(e.change)
+	if e.read, e.shown = e.message(), e.message(); e.read == "" {
+		e.read, e.shown = e.builtin, describe.BuiltinWithHeadings(e.change)
 	}
-	return entries, err
 }
 
 // describeByLLM replaces the built-in description of each entry that has no message.
@@ -82,7 +67,7 @@ func (m *Model) describeByLLM(ctx context.Context, entries []*entry) error {
 		if text, err := describe.LLM(ctx, m.settings.LLM, e.Patch); err != nil {
 			e.warnings = append(e.warnings, "described without the LLM: "+err.Error())
 		} else {
-			e.description, e.shown = text, text
+			e.read, e.shown = text, text
 		}
 		return ctx.Err()
 	})

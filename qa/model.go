@@ -12,6 +12,7 @@ import (
 	"qtr/internal/atomicfile"
 	"qtr/internal/text"
 	"qtr/model/onnx"
+	"qtr/qa/reader"
 )
 
 const maxModelBytes = 256 << 20
@@ -28,7 +29,7 @@ type Model struct {
 	name     string
 	card     Card
 	graph    *onnx.Model
-	reader   *reader
+	reader   *reader.Reader
 	settings Settings
 }
 
@@ -39,11 +40,19 @@ func Open(ctx context.Context, name string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := openReader(ctx, card.Encoder, graph)
+	return New(ctx, graph, card)
+}
+
+// New joins a QA network and its card, as training does.
+func New(ctx context.Context, graph *onnx.Model, card Card) (*Model, error) {
+	if err := card.check(); err != nil {
+		return nil, err
+	}
+	opened, err := reader.Open(ctx, card.Encoder, graph, card.Limits)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{name: nameOf(graph, card), card: card, graph: graph.Graph(), reader: reader}, nil
+	return &Model{name: nameOf(graph, card), card: card, graph: graph.Graph(), reader: opened}, nil
 }
 
 // ReadCard returns the card of the model that Open would load, and downloads nothing.
@@ -102,6 +111,13 @@ func (m *Model) Name() string { return m.name }
 // Card says how the model was made.
 func (m *Model) Card() Card { return m.card }
 
+// WithCard returns the same network with another card, which must name the same encoder.
+func (m *Model) WithCard(card Card) *Model {
+	changed := *m
+	changed.card = card
+	return &changed
+}
+
 // Save writes the model as one ONNX file.
 func (m *Model) Save(path string) error {
 	data, err := encodeFile(m.graph, m.card)
@@ -111,5 +127,5 @@ func (m *Model) Save(path string) error {
 	return atomicfile.WriteBytes(path, data)
 }
 
-// Close frees the model and those derived from it by With.
-func (m *Model) Close() { m.reader.close() }
+// Close frees the model and those derived from it by With and WithCard.
+func (m *Model) Close() { m.reader.Close() }

@@ -5,18 +5,43 @@ import (
 	"slices"
 )
 
-// Order sorts results best first and numbers them. Candidates that make the same change, as
-// SameAs tells, stay together and share a rank. Ties go by ID, never by the order of the input.
-func Order(ranked []Ranked) {
-	first := func(r *Ranked) string { return cmp.Or(r.SameAs, r.ID) }
-	slices.SortFunc(ranked, func(a, b Ranked) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(first(&a), first(&b)), cmp.Compare(a.ID, b.ID))
+// Order sorts results best first, and sets their Rank and SameAs. changes[r.Index] identifies the change of a result r.
+//
+// Flagged candidates come after the rest, and errors last. Candidates that make
+// the same change stay together and share a rank. Ties go by ID.
+func Order(ranked []Ranked, changes []string) {
+	slices.SortFunc(ranked, func(a, b Ranked) int { return cmp.Or(cmp.Compare(a.ID, b.ID), a.Index-b.Index) })
+	// first is where each change first appears in the order of IDs.
+	first := map[string]int{}
+	for i := range ranked {
+		r := &ranked[i]
+		if r.Err != nil {
+			continue
+		}
+		if at, seen := first[changes[r.Index]]; seen {
+			r.SameAs = ranked[at].ID
+		} else {
+			first[changes[r.Index]] = i
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b Ranked) int {
+		return cmp.Or(a.tier()-b.tier(), cmp.Compare(b.Score, a.Score), first[changes[a.Index]]-first[changes[b.Index]])
 	})
 	rank := 0
-	for i := range ranked {
-		if i == 0 || first(&ranked[i]) != first(&ranked[i-1]) {
+	for i := 0; i < len(ranked) && ranked[i].Err == nil; i++ {
+		if i == 0 || changes[ranked[i].Index] != changes[ranked[i-1].Index] {
 			rank++
 		}
 		ranked[i].Rank = rank
 	}
+}
+
+func (r *Ranked) tier() int {
+	switch {
+	case r.Err != nil:
+		return 2
+	case r.Flagged():
+		return 1
+	}
+	return 0
 }

@@ -3,8 +3,12 @@ package qa
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"qtr/model/chat"
+	"qtr/qa/observe"
 )
 
 // DefaultRecall is the share of correct patches that the default threshold keeps:
@@ -17,10 +21,10 @@ type Settings struct {
 	Threshold *float64
 	// Recall is the share of correct patches to keep; 0 means DefaultRecall.
 	Recall float64
-	// Balanced sets the default method's threshold for the best balanced accuracy, in place of Recall.
-	Balanced bool
 	// BaseRate is how often the user's tool is right; 0 means as often as in training.
 	BaseRate float64
+	// IgnoreFlags are reported, and drop nothing.
+	IgnoreFlags []FlagCode
 	// LLM, if set, is sent the report and the patch, and its opinion is blended into the score.
 	LLM *chat.Client
 }
@@ -36,6 +40,11 @@ func (s Settings) Check() error {
 		return errors.New("the recall must be above 0 and at most 1")
 	case !(s.BaseRate >= 0 && s.BaseRate < 1):
 		return errors.New("the base rate must be above 0 and below 1")
+	}
+	for _, code := range s.IgnoreFlags {
+		if !slices.Contains(observe.Codes, code) {
+			return fmt.Errorf("no flag has the code %q; the codes are %s", code, strings.Trim(fmt.Sprint(observe.Codes), "[]"))
+		}
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ func TestDescribeSources(t *testing.T) {
 	for _, test := range []struct {
 		stdin  string
 		flags  []string
-		source qa.Source
+		source qa.Author
 		want   string
 	}{
 		{diff, nil, qa.FromBuiltin, "In Durations.parse, "},

@@ -9,6 +9,7 @@ import (
 	"qtr/eval/codevec"
 	"qtr/model/bert"
 	"qtr/qa"
+	"qtr/qa/reader"
 )
 
 // stageFlags are the flags of one costly kind of evidence, such as an LLM's review.
@@ -98,7 +99,7 @@ func (f *modelFlags) openBATS(ctx context.Context, settings qa.Settings) (qa.Sco
 	if err != nil {
 		return nil, err
 	}
-	encoder, err := bert.Open(ctx, qa.DefaultEncoder)
+	encoder, err := bert.Open(ctx, reader.DefaultEncoder)
 	if err != nil {
 		return nil, err
 	}

@@ -8,13 +8,15 @@ import (
 	"qtr/data/corpus"
 	"qtr/model/bert"
 	"qtr/qa"
+	"qtr/qa/reader"
+	"qtr/qa/train"
 )
 
 func newTrainCommand() *cobra.Command {
 	var (
 		dir, out, encoder string
 		layers            int
-		options           qa.TrainOptions
+		options           train.Options
 	)
 	command := &cobra.Command{
 		Use:   "train --corpus DIR --out MODEL",
@@ -29,7 +31,7 @@ With --llm, the model also learns how far to trust that LLM as a judge.`,
 	flags.StringVar(&dir, "corpus", "", "`folder` of labelled patches; 'qtr data' builds one")
 	flags.StringVar(&out, "out", "", "`file` to write the model to")
 	flags.StringVar(&encoder, "encoder", bert.Default.Source, "a BERT in ONNX form: a Hugging Face `repository`, optionally @revision, or a folder")
-	flags.IntVar(&layers, "layers", 0, fmt.Sprintf("run only the encoder's first `n` layers; 0 is all (default %d for the default encoder)", qa.DefaultEncoder.Layers))
+	flags.IntVar(&layers, "layers", 0, fmt.Sprintf("run only the encoder's first `n` layers; 0 is all (default %d for the default encoder)", reader.DefaultEncoder.Layers))
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of all random choices")
 	flags.IntVar(&options.Epochs, "epochs", 0, "stop the QA network after at most `n` passes")
 	method := addChoice(command, "model", "the method to train", string(qa.Default), string(qa.Quatrain))
@@ -57,10 +59,10 @@ With --llm, the model also learns how far to trust that LLM as a judge.`,
 			return err
 		}
 		if options.Encoder == bert.Default && !flags.Changed("layers") {
-			layers = qa.DefaultEncoder.Layers
+			layers = reader.DefaultEncoder.Layers
 		}
 		options.Method, options.Encoder.Layers = qa.Method(method.value), layers
-		model, err := qa.Train(ctx, labelled, options)
+		model, err := train.Model(ctx, labelled, options)
 		if err != nil {
 			return err
 		}

@@ -36,8 +36,8 @@ func (m *Model) Rank(ctx context.Context, bug *report.Report, candidates []qa.Ca
 	if err != nil {
 		return nil, err
 	}
-	ranked, firstOf := make([]qa.Ranked, len(candidates)), map[string]string{}
-	for i, candidate := range slices.SortedFunc(slices.Values(candidates), func(a, b qa.Candidate) int { return cmp.Compare(a.ID, b.ID) }) {
+	ranked, changes := make([]qa.Ranked, len(candidates)), make([]string, len(candidates))
+	for i, candidate := range candidates {
 		c := change.Of(candidate.Patch)
 		vector, err := m.vector(ctx, c)
 		if err != nil {
@@ -52,13 +52,10 @@ func (m *Model) Rank(ctx context.Context, bug *report.Report, candidates []qa.Ca
 		}
 		result.Reasons = []qa.Reason{{Effect: linear.Logit(result.Score),
 			Text: fmt.Sprintf("the change %s the fixes of bugs with similar failing tests: %s", likeness, closestBugs(neighbours))}}
-		first, repeated := firstOf[c.Key()]
-		if !repeated {
-			firstOf[c.Key()] = candidate.ID
-		}
-		ranked[i] = qa.Ranked{ID: candidate.ID, Result: result, ScoreAlone: result.Score, SameAs: first}
+		ranked[i] = qa.Ranked{ID: candidate.ID, Result: result, ScoreAlone: result.Score, Index: i}
+		changes[i] = c.Key()
 	}
-	qa.Order(ranked)
+	qa.Order(ranked, changes)
 	return ranked, nil
 }
 

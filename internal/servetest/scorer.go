@@ -39,7 +39,7 @@ func (s Scorer) Rank(ctx context.Context, bug *report.Report, candidates []qa.Ca
 			return nil, err
 		}
 	}
-	ranked := make([]qa.Ranked, len(candidates))
+	ranked, changes := make([]qa.Ranked, len(candidates)), make([]string, len(candidates))
 	for i, candidate := range candidates {
 		counts := candidate.Patch.Counts()
 		result := qa.Result{
@@ -51,8 +51,9 @@ func (s Scorer) Rank(ctx context.Context, bug *report.Report, candidates []qa.Ca
 		if result.Score >= result.Threshold {
 			result.Verdict = qa.Keep
 		}
-		ranked[i] = qa.Ranked{ID: candidate.ID, Result: result, ScoreAlone: result.Score}
+		ranked[i] = qa.Ranked{ID: candidate.ID, Result: result, ScoreAlone: result.Score, Index: i}
+		changes[i] = candidate.ID
 	}
-	qa.Order(ranked)
+	qa.Order(ranked, changes)
 	return ranked, nil
 }

@@ -24,21 +24,18 @@ func (bySize) Rank(_ context.Context, bug *report.Report, candidates []qa.Candid
 	if bug.Title == "abstains" {
 		return nil, bats.ErrAbstains
 	}
-	slices.SortFunc(candidates, func(a, b qa.Candidate) int { return strings.Compare(a.ID, b.ID) })
-	first := map[int]string{}
 	var ranked []qa.Ranked
-	for _, c := range candidates {
+	var changes []string
+	for i, c := range candidates {
 		added := c.Patch.Counts().Added
 		result := qa.Result{Score: float64(added) / 10, Verdict: qa.Drop}
 		if added > 1 {
 			result.Verdict = qa.Keep
 		}
-		ranked = append(ranked, qa.Ranked{ID: c.ID, Result: result, SameAs: first[added]})
-		if first[added] == "" {
-			first[added] = c.ID
-		}
+		ranked = append(ranked, qa.Ranked{ID: c.ID, Result: result, Index: i})
+		changes = append(changes, fmt.Sprint(added))
 	}
-	qa.Order(ranked)
+	qa.Order(ranked, changes)
 	return ranked, nil
 }
 

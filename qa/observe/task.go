@@ -4,6 +4,7 @@ package observe
 
 import (
 	"context"
+	"slices"
 
 	"qtr/data/change"
 	"qtr/data/patch"
@@ -27,6 +28,9 @@ type Candidate struct {
 	// Placed is Patch with the source's own paths and lines, or nil if the task has no source.
 	Placed *patch.Patch
 	Change *change.Change
+	Edit   *Edit
+	// Relevance is the QA network's answer, from 0 to 1, for the change's built-in description.
+	Relevance float64
 	// Evidence is what earlier observers found.
 	Evidence
 	// Score is the probability of being correct that Evidence gives.
@@ -37,4 +41,23 @@ type Candidate struct {
 type Observer interface {
 	// Observe returns what it found of each of the task's candidates, in their order. It does not modify the task.
 	Observe(ctx context.Context, task *Task) ([]Evidence, error)
+}
+
+// Gather adds what an observer finds to the evidence of the task's candidates.
+func (t *Task) Gather(ctx context.Context, observer Observer) error {
+	found, err := observer.Observe(ctx, t)
+	if err != nil {
+		return err
+	}
+	for i, c := range t.Candidates {
+		c.Add(found[i])
+	}
+	return nil
+}
+
+// Remaining returns the task with only the candidates that no flag has dropped.
+func (t *Task) Remaining() *Task {
+	rest := *t
+	rest.Candidates = slices.DeleteFunc(slices.Clone(t.Candidates), (*Candidate).Dropped)
+	return &rest
 }

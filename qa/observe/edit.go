@@ -1,0 +1,108 @@
+package observe
+
+import (
+	"slices"
+	"strings"
+
+	"qtr/data/change"
+	"qtr/internal/syntax"
+)
+
+// An Edit is the main part of a change, without the tests, scripts and prose that come with it.
+type Edit struct {
+	// Files are those that the patch is about, and Others the rest.
+	Files, Others []*change.File
+	// Gained and Lost are the tokens that Files gain and lose, less imports and those that only move.
+	Gained, Lost []syntax.Token
+}
+
+// EditOf finds the main part of a change.
+func EditOf(c *change.Change) *Edit {
+	e := &Edit{Files: mainFiles(c)}
+	for i := range c.Files {
+		if file := &c.Files[i]; len(e.Files) == 0 || file.Role != e.Files[0].Role || file.Created != e.Files[0].Created || file.Role == change.Test {
+			e.Others = append(e.Others, file)
+		}
+	}
+	var removed, added []syntax.Token
+	for step := range e.Steps {
+		removed = append(removed, Minus(step.Old.Tokens, step.New.Tokens)...)
+		added = append(added, Minus(step.New.Tokens, step.Old.Tokens)...)
+	}
+	e.Gained, e.Lost = Minus(added, removed), Minus(removed, added)
+	return e
+}
+
+// Steps yields the steps of Files, other than those of imports.
+func (e *Edit) Steps(yield func(change.Step) bool) {
+	for _, file := range e.Files {
+		for _, hunk := range file.Hunks {
+			for _, step := range hunk.Steps {
+				if step.Line().Kind != syntax.Import && !yield(step) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// mainFiles picks the edited source files or, failing those, the next most telling kind. Prose never counts.
+func mainFiles(c *change.Change) []*change.File {
+	for _, wanted := range []func(*change.File) bool{
+		func(f *change.File) bool { return f.Role == change.Source && !f.Created },
+		func(f *change.File) bool { return f.Role == change.Test && !f.Created && !showsTests(f) }, // as for a statistical "TTest"
+		func(f *change.File) bool { return f.Role == change.Source },
+		func(f *change.File) bool { return f.Role == change.Data },
+	} {
+		var files []*change.File
+		for i := range c.Files {
+			if file := &c.Files[i]; wanted(file) && len(file.Hunks) > 0 {
+				files = append(files, file)
+			}
+		}
+		if files != nil {
+			return files
+		}
+	}
+	return nil
+}
+
+// showsTests reports whether the hunks of a file hold a check or a test method.
+func showsTests(file *change.File) bool {
+	return slices.ContainsFunc(file.Hunks, func(h change.Hunk) bool {
+		return slices.ContainsFunc(h.Lines, func(l change.Line) bool {
+			return IsCheck(l) || l.Kind == syntax.Function && strings.HasPrefix(l.Name(), "test")
+		})
+	})
+}
+
+// IsCheck reports whether a statement asserts something or marks a test.
+func IsCheck(line change.Line) bool {
+	return line.Kind != syntax.Import && slices.ContainsFunc(line.Tokens, func(t syntax.Token) bool {
+		return strings.HasPrefix(t.Text, "assert") || t.Text == "fail" || t.Text == "expect" || t.Text == "raises" || line.Kind == syntax.Annotation && t.Text == "Test"
+	})
+}
+
+// Minus returns the tokens of a that are left when each token of b cancels an equal one.
+func Minus(a, b []syntax.Token) []syntax.Token {
+	if len(a) == 0 || len(b) == 0 {
+		return a
+	}
+	counts := CountTokens(b)
+	var rest []syntax.Token
+	for _, token := range a {
+		if counts[token.Text]--; counts[token.Text] < 0 {
+			rest = append(rest, token)
+		}
+	}
+	return rest
+}
+
+// CountTokens counts tokens by their text.
+func CountTokens(tokens []syntax.Token) map[string]int {
+	counts := make(map[string]int, len(tokens))
+	for _, token := range tokens {
+		counts[token.Text]++
+	}
+	return counts
+}

@@ -1,0 +1,130 @@
+package qa
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"qtr/data/change"
+	"qtr/data/patch"
+	"qtr/internal/parallel"
+	"qtr/internal/workspace"
+	"qtr/qa/observe"
+	"qtr/qa/reader"
+	"qtr/qa/scorecard"
+)
+
+// An entry is one candidate on its way to a result.
+type entry struct {
+	Candidate
+	// err is set if the candidate cannot be judged.
+	err error
+	// placed is the patch as it lies in the source, and flags say why it does not.
+	placed *patch.Patch
+	flags  []Flag
+	change *change.Change
+	// builtin is the built-in description, read the one that gives the relevance, and shown the one for people.
+	builtin, read, shown string
+	answer               reader.Answer
+	warnings             []string
+	subject              *subject
+}
+
+// A subject is a distinct change, judged once for all the entries that make it.
+type subject struct {
+	observe.Candidate
+	key string
+	// description is the one that the score rests on.
+	description string
+	// alone is the judgement without the other subjects, and among the one that decides.
+	alone, among scorecard.Judgement
+	basis        []Basis
+}
+
+// prepare tries each candidate on the source, if there is one, and describes it.
+func (m *Model) prepare(ctx context.Context, source *workspace.Snapshot, candidates []Candidate) ([]*entry, error) {
+	entries := make([]*entry, len(candidates))
+	err := parallel.For(ctx, len(candidates), func(i int) error {
+		e := &entry{Candidate: candidates[i]}
+		if entries[i] = e; e.Patch == nil {
+			return errors.New("a candidate has no patch")
+		}
+		if source != nil {
+			e.err = e.try(ctx, source)
+			m.overrule(e.flags)
+		}
+		e.change = change.Of(cmp.Or(e.placed, e.Patch))
+		e.describe()
+		return ctx.Err()
+	})
+	// In a ranking, an LLM's descriptions are worth their calls only if they move the score.
+	if err == nil && m.settings.LLM != nil && (m.card.Method == Quatrain || len(entries) == 1) {
+		err = m.describeByLLM(ctx, entries)
+	}
+	return entries, err
+}
+
+// try places the patch in the source. A patch that does not fit gets a flag; an error is the source's.
+func (e *entry) try(ctx context.Context, source *workspace.Snapshot) (err error) {
+	e.placed, err = source.Try(ctx, e.Patch)
+	rejection, rejected := errors.AsType[*workspace.Rejection](err)
+	if !rejected {
+		return err
+	}
+	code := observe.DoesNotApply
+	if rejection.Fault == workspace.NoLongerParses {
+		code = observe.DoesNotBuild
+	}
+	e.flags = []Flag{{Code: code, Text: rejection.Error(), File: rejection.File, Line: rejection.Line}}
+	return nil
+}
+
+// overrule marks the flags that the user ignores.
+func (m *Model) overrule(flags []Flag) {
+	for i, flag := range flags {
+		flags[i].Ignored = slices.Contains(m.settings.IgnoreFlags, flag.Code)
+	}
+}
+
+// merge gives each entry its subject, and returns the subjects in an order that ignores the input's.
+func (m *Model) merge(entries []*entry) []*subject {
+	subjects := map[string]*subject{}
+	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) }) {
+		if e.err != nil {
+			continue
+		}
+		// The default method rests on the built-in description, which a patch's author cannot dress up.
+		description := e.builtin
+		if m.card.Method == Quatrain {
+			description = e.read
+		}
+		key := fmt.Sprint(e.change.Key(), description, e.flags)
+		if subjects[key] == nil {
+			subjects[key] = &subject{key: key, description: description, Candidate: observe.Candidate{
+				Patch: e.Patch, Placed: e.placed, Change: e.change, Edit: observe.EditOf(e.change), Evidence: observe.Evidence{Flags: e.flags},
+			}}
+		}
+		e.subject = subjects[key]
+	}
+	return slices.SortedFunc(maps.Values(subjects), func(a, b *subject) int { return cmp.Compare(a.key, b.key) })
+}
+
+// answer matches the report with each entry's description, and with its subject's.
+func answer(ctx context.Context, question *reader.Question, entries []*entry) error {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.err != nil })
+	var descriptions []string
+	for _, e := range entries {
+		descriptions = append(descriptions, e.read, e.subject.description)
+	}
+	answers, err := parallel.Distinct(ctx, descriptions, question.Answer)
+	if err != nil {
+		return err
+	}
+	for i, e := range entries {
+		e.answer, e.subject.Relevance = answers[2*i], answers[2*i+1].Relevance
+	}
+	return nil
+}

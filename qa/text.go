@@ -1,0 +1,67 @@
+package qa
+
+import (
+	"context"
+	"slices"
+
+	"qtr/data/change"
+	"qtr/model/linear"
+	"qtr/qa/observe"
+	"qtr/qa/observe/agreement"
+	"qtr/qa/observe/cue"
+	"qtr/qa/scorecard"
+)
+
+// weighText is the first stage. It judges every subject, from the report and the patches alone.
+func (m *Model) weighText(ctx context.Context, task *observe.Task, subjects []*subject) error {
+	for _, s := range subjects {
+		s.basis = []Basis{TextBasis}
+	}
+	if m.card.Method == Quatrain {
+		for _, s := range subjects {
+			s.alone = m.card.Relevance.judge(s.Relevance, m.settings.recall())
+			s.among = s.alone
+		}
+		return nil
+	}
+	if err := m.gather(ctx, task, cue.Observer{}); err != nil {
+		return err
+	}
+	for _, s := range subjects {
+		if !slices.ContainsFunc(s.Change.Files, func(file change.File) bool { return file.Role != change.Documentation }) {
+			s.Flags = append(s.Flags, Flag{Code: observe.NoChange, Text: "changes nothing but comments, layout or documentation"})
+			m.overrule(s.Flags)
+		}
+		s.alone = m.card.Evidence.For(&s.Candidate).Alone.Judge(s.Signals, m.settings.recall())
+		s.among = s.alone
+	}
+	return m.weighAgreement(ctx, task.Remaining(), subjects)
+}
+
+// weighAgreement judges the subjects that no flag has dropped beside each other, if there are several.
+func (m *Model) weighAgreement(ctx context.Context, rivals *observe.Task, subjects []*subject) error {
+	if len(rivals.Candidates) < 2 {
+		return nil
+	}
+	cards := m.card.Evidence.For(rivals.Candidates...)
+	for _, c := range rivals.Candidates {
+		c.Score = linear.Sigmoid(cards.Alone.LogOdds(c.Signals))
+	}
+	if err := m.gather(ctx, rivals, agreement.Observer{}); err != nil {
+		return err
+	}
+	for _, s := range subjects {
+		if !s.Dropped() {
+			s.among = cards.Among.Judge(s.Signals, m.settings.recall())
+		}
+	}
+	return nil
+}
+
+func (c *RelevanceCard) judge(relevance, recall float64) scorecard.Judgement {
+	reason := Reason{Text: "the QA network finds that the description answers the report", Effect: linear.Logit(relevance)}
+	if relevance < 0.5 {
+		reason.Text = "the QA network finds that the description does not answer the report"
+	}
+	return scorecard.Judgement{Probability: relevance, Threshold: c.Thresholds.At(recall), BaseRate: c.BaseRate, Reasons: []Reason{reason}}
+}

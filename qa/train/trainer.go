@@ -1,0 +1,124 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"qtr/data/change"
+	"qtr/data/corpus"
+	"qtr/internal/parallel"
+	"qtr/qa"
+	"qtr/qa/network"
+	"qtr/qa/observe"
+	"qtr/qa/observe/cue"
+)
+
+// enoughSpareGroups is how many bug groups must have a fix and no tool's patch for the network to do with them alone.
+const enoughSpareGroups = 100
+
+// A Trainer fits default models on parts of one corpus, as cross-validation needs.
+//
+// No bug teaches both the QA network and the scorecards: the network is too sure of bugs that it
+// has seen, and the scorecards would learn to trust it too much. So the network learns from bugs that
+// have a developer's fix and no tool's patch, and is then the same for every fit. Where a corpus has
+// few of those, each fit sets aside a third of its bugs for a network of its own.
+type Trainer struct {
+	options      Options
+	spare, fixes []row
+	tools        []row
+	shared       *observations
+}
+
+// observations are a network, and the evidence of the rows that it never saw.
+type observations struct {
+	network  *trainedNetwork
+	taught   []row
+	rows     []row
+	examples []example
+}
+
+// NewTrainer reads the corpus and does the work that all fits share.
+func NewTrainer(ctx context.Context, c *corpus.Corpus, options Options) (*Trainer, error) {
+	fixes, err := fixRows(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	options.Method = qa.Default
+	t := &Trainer{options: options}
+	if t.tools, err = toolRows(ctx, c); err != nil {
+		return nil, err
+	}
+	if len(t.tools) == 0 {
+		return nil, errors.New("the default model needs tools' labelled diffs, and the corpus has none; try --model quatrain, or see 'qtr data stats'")
+	}
+	t.fixes, t.spare = splitRows(fixes, attempted(c))
+	if len(groupsOf(t.spare)) >= enoughSpareGroups {
+		t.shared, err = t.observe(ctx, t.spare, t.tools)
+	}
+	return t, err
+}
+
+// attempted chooses the bug groups that have a tool's patch.
+func attempted(c *corpus.Corpus) func(group string) bool {
+	groups := map[string]bool{}
+	for _, p := range slices.Concat(c.Patches, c.SWEPatches) {
+		if p.Origin != corpus.Developer {
+			groups[c.Bug(p.Bug).Group] = true
+		}
+	}
+	return func(group string) bool { return groups[group] }
+}
+
+// Fit returns a model that has learned nothing from the tools' patches of the skipped bug groups,
+// nor from those groups' fixes. Fits may run at the same time.
+func (t *Trainer) Fit(ctx context.Context, seed uint64, skip func(group string) bool) (*qa.Model, error) {
+	seen := t.shared
+	if seen == nil {
+		_, tools := splitRows(t.tools, skip)
+		_, fixes := splitRows(t.fixes, skip)
+		positives := slices.Concat(fixes, correctRows(tools))
+		forNetwork := oneIn(3, positives, seed)
+		taught, _ := splitRows(positives, forNetwork)
+		_, tools = splitRows(tools, forNetwork)
+		var err error
+		if seen, err = t.observe(ctx, slices.Concat(t.spare, taught), tools); err != nil {
+			return nil, err
+		}
+	}
+	fitted, err := fitScorecards(ctx, slices.DeleteFunc(slices.Clone(seen.examples), func(e example) bool { return skip(e.group) }), seed)
+	if err != nil {
+		return nil, err
+	}
+	card := seen.network.card
+	_, rows := splitRows(seen.rows, skip)
+	card.Evidence, card.Seed, card.Sources = fitted, seed, countSources(seen.taught, rows)
+	return qa.New(ctx, seen.network.graph, card)
+}
+
+func (t *Trainer) observe(ctx context.Context, taught, rows []row) (*observations, error) {
+	trained, err := trainNetwork(ctx, taught, network.Matching, t.options)
+	if err != nil {
+		return nil, err
+	}
+	relevances, err := trained.relevances(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	seen := &observations{network: trained, taught: taught, rows: rows, examples: make([]example, len(rows))}
+	var tasks []*observe.Task
+	taskOf := map[*corpus.Bug]*observe.Task{}
+	for i, r := range rows {
+		if taskOf[r.bug] == nil {
+			taskOf[r.bug] = &observe.Task{Bug: r.bug.Visible()}
+			tasks = append(tasks, taskOf[r.bug])
+		}
+		c := &observe.Candidate{Patch: r.patch, Change: r.change, Edit: observe.EditOf(r.change), Relevance: relevances[i]}
+		if !slices.ContainsFunc(c.Change.Files, func(file change.File) bool { return file.Role != change.Documentation }) {
+			c.Flags = []observe.Flag{{Code: observe.NoChange}}
+		}
+		taskOf[r.bug].Candidates = append(taskOf[r.bug].Candidates, c)
+		seen.examples[i] = example{c, r.bug.ID, r.bug.Group, r.correct}
+	}
+	return seen, parallel.For(ctx, len(tasks), func(i int) error { return tasks[i].Gather(ctx, cue.Observer{}) })
+}
