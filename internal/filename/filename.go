@@ -30,3 +30,16 @@ func Within(path string, usual ...string) string {
 	}
 	return path
 }
+
+// Real returns the absolute path without links, as far as that can be found.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	if !filepath.IsAbs(path) {
+		if here, err := os.Getwd(); err == nil {
+			path = filepath.Join(Real(here), path)
+		}
+	}
+	return path
+}

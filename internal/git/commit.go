@@ -2,11 +2,13 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,10 +34,13 @@ func (c *Commit) Subject() string {
 // Resolve returns the full id of the commit that a revision names.
 func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
 	out, err := r.Output(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if errors.As(err, new(*Error)) {
-		return "", fmt.Errorf("%s has no commit %q", r.GitDir, revision)
+	switch {
+	case !errors.As(err, new(*Error)):
+		return strings.TrimSpace(string(out)), err
+	case r.Shallow:
+		return "", fmt.Errorf("%s, a shallow clone, has no commit %.200q", cmp.Or(r.Root, r.GitDir), revision)
 	}
-	return strings.TrimSpace(string(out)), err
+	return "", fmt.Errorf("%s has no commit %.200q", cmp.Or(r.Root, r.GitDir), revision)
 }
 
 // Commit reads the commit that a revision names.
@@ -104,13 +109,44 @@ func unixTime(field string) time.Time {
 	return time.Unix(seconds, 0).UTC()
 }
 
+// ErrShallow reports history that a shallow clone lacks.
+var ErrShallow = errors.New("the clone is shallow; fetch more with 'git fetch --unshallow' (in GitHub Actions, set fetch-depth: 0)")
+
+// Parent returns a commit's first parent, or "" for the first commit of a history.
+// Git hides the parents at a shallow clone's edge; one that is not in the clone gives ErrShallow.
+func (r *Repo) Parent(ctx context.Context, commit *Commit) (string, error) {
+	if len(commit.Parents) > 0 {
+		return commit.Parents[0], nil
+	}
+	object, err := r.Output(ctx, nil, "cat-file", "commit", commit.ID)
+	if err != nil {
+		return "", err
+	}
+	_, afterTree, _ := strings.Cut(string(object), "\n")
+	line, _, _ := strings.Cut(afterTree, "\n")
+	parent, hidden := strings.CutPrefix(line, "parent ")
+	if !hidden {
+		return "", nil
+	}
+	if _, err := r.Resolve(ctx, parent); err != nil {
+		return "", cmp.Or(ctx.Err(), fmt.Errorf("the parent of commit %.12s is missing: %w", commit.ID, ErrShallow))
+	}
+	return parent, nil
+}
+
 // Diff returns the unified diff of a commit against its first parent, with renames found.
 func (r *Repo) Diff(ctx context.Context, commit *Commit) ([]byte, error) {
-	args := []string{"diff-tree", "-r", "-p", "-M", "--root", "--no-commit-id", "--no-ext-diff", "--no-textconv"}
-	if len(commit.Parents) > 0 {
-		args = append(args, commit.Parents[0])
+	parent, err := r.Parent(ctx, commit)
+	if err != nil {
+		return nil, err
 	}
-	return r.Output(ctx, nil, append(args, commit.ID)...)
+	return r.diffTrees(ctx, cmp.Or(parent, "--root"), commit.ID)
+}
+
+// diffTrees reads no index, whose attributes could pass a text file off as binary.
+func (r *Repo) diffTrees(ctx context.Context, from, to string) ([]byte, error) {
+	plain := r.in(r.GitDir, "GIT_INDEX_FILE="+filepath.Join(r.GitDir, "no-index"))
+	return plain.Output(ctx, nil, "diff-tree", "-r", "-p", "-M", "--no-commit-id", "--no-ext-diff", "--no-textconv", from, to)
 }
 
 // File returns the contents of a path, from the repository's root, at a revision.
@@ -121,7 +157,7 @@ func (r *Repo) File(ctx context.Context, revision, path string) ([]byte, error) 
 		return nil, err
 	}
 	data, err := r.Output(ctx, nil, "cat-file", "blob", id+":"+path)
-	if errors.As(err, new(*Error)) {
+	if errors.As(err, new(*Error)) && !errors.Is(err, ErrPartial) {
 		return nil, fmt.Errorf("%s at %s: %w", path, revision, fs.ErrNotExist)
 	}
 	return data, err
@@ -134,5 +170,5 @@ func (r *Repo) Paths(ctx context.Context, revision string) ([]string, error) {
 		return nil, err
 	}
 	out, err := r.Output(ctx, nil, "ls-tree", "-r", "-z", "--name-only", "--full-tree", id)
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+	return splitNull(out), err
 }

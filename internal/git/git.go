@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"qtr/internal/filename"
 	"qtr/internal/text"
 )
 
@@ -30,28 +31,71 @@ type Repo struct {
 	Shallow bool
 	// Bare says that it has no working tree.
 	Bare bool
+	// Root is the absolute path, without links, of the working tree that was opened, if one was.
+	Root string
+
+	// setting, if not nil, points git at another working tree and index.
+	setting *setting
+}
+
+// A setting is the working tree that git runs in, and more environment for it.
+type setting struct {
+	workTree string
+	env      []string
+}
+
+// in returns the repository with another working tree. The variables add to any that it has.
+func (r *Repo) in(workTree string, env ...string) *Repo {
+	if r.setting != nil {
+		env = slices.Concat(r.setting.env, env)
+	}
+	moved := *r
+	moved.setting = &setting{workTree, append(env, "GIT_WORK_TREE="+workTree)}
+	return &moved
 }
 
 // An Error is git's own complaint.
-type Error struct{ Command, Message string }
+type Error struct {
+	Command, Message string
+	// cause is ErrPartial or nil.
+	cause error
+}
+
+func (e *Error) Unwrap() error { return e.cause }
 
 func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, e.Message) }
 
+// ErrPartial reports a file or folder that a blobless or treeless clone has not fetched.
+var ErrPartial = errors.New("the clone is partial and lacks some of the files; fetch them with 'git fetch --refetch --no-filter'")
+
 // Open finds the repository that holds dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
+	args := []string{"-C", dir, "rev-parse", "--is-shallow-repository", "--is-bare-repository", "--is-inside-work-tree", "--absolute-git-dir", "--show-cdup"}
+	if filename.Exists(dir, "HEAD") && filename.Exists(dir, "objects") && filename.Exists(dir, "refs") {
+		// safe.bareRepository=explicit guards against straying into a bare repository, and this one was named.
+		args = append([]string{"-c", "safe.bareRepository=all"}, args...)
+	}
 	var out bytes.Buffer
-	process := command(ctx, "-C", dir, "rev-parse", "--is-shallow-repository", "--is-bare-repository", "--absolute-git-dir")
+	process := command(ctx, args...)
 	process.Stdout = &out
-	if err := run(ctx, "rev-parse", process); err != nil {
-		var refusal *Error
-		if errors.As(err, &refusal) {
-			return nil, fmt.Errorf("%s: %s; give the folder of a git clone", dir, refusal.Message)
+	err := run(ctx, "rev-parse", process)
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		if _, owned, dubious := strings.Cut(refusal.Message, "dubious ownership in repository at "); dubious {
+			return nil, fmt.Errorf("git distrusts %s, which another user owns; if you trust it, run: git config --global --add safe.directory %s", dir, owned)
 		}
+		return nil, fmt.Errorf("%s: %s; give the folder of a git clone", dir, refusal.Message)
+	} else if err != nil {
 		return nil, err
 	}
-	shallow, rest, _ := strings.Cut(strings.TrimSuffix(out.String(), "\n"), "\n")
-	bare, gitDir, _ := strings.Cut(rest, "\n")
-	return &Repo{GitDir: filepath.Clean(gitDir), Shallow: shallow == "true", Bare: bare == "true"}, nil
+	lines := strings.Split(out.String(), "\n")
+	if len(lines) < 5 {
+		return nil, fmt.Errorf("git rev-parse wrote the unknown answer %.60q", &out)
+	}
+	repo := &Repo{Shallow: lines[0] == "true", Bare: lines[1] == "true", GitDir: filepath.Clean(lines[3])}
+	if lines[2] == "true" {
+		repo.Root = filepath.Join(filename.Real(dir), lines[4])
+	}
+	return repo, nil
 }
 
 // Version returns what git says of its version.
@@ -71,6 +115,9 @@ func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(io.Reader)
 	defer stop()
 	process := command(running, append([]string{"--git-dir=" + r.GitDir}, args...)...)
 	process.Dir = r.GitDir
+	if r.setting != nil {
+		process.Dir, process.Env = r.setting.workTree, append(process.Env, r.setting.env...)
+	}
 	process.Stdin = stdin
 	// No protocol is allowed, so even an old git cannot fetch what a partial clone lacks.
 	process.Env = append(process.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
@@ -95,8 +142,22 @@ func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(io.Reader)
 		return ctx.Err()
 	case err != nil && (failure == nil || !errors.Is(err, io.ErrUnexpectedEOF)):
 		return err
+	case name != "config" && r.lacksObject(ctx, failure):
+		return &Error{name, ErrPartial.Error(), ErrPartial}
 	}
 	return failure // It also explains output that ended too soon.
+}
+
+// lacksObject reports whether git failed for want of something that a partial clone left on the server.
+// Each version of git has other words for that.
+func (r *Repo) lacksObject(ctx context.Context, failure error) bool {
+	refusal, ok := errors.AsType[*Error](failure)
+	says := func(words string) bool { return strings.Contains(refusal.Message, words) }
+	if !ok || !slices.ContainsFunc([]string{"promisor", "not allowed", "unable to read", "Could not read", "bad file", "bad tree", "not a tree"}, says) {
+		return false
+	}
+	_, err := r.Output(ctx, nil, "config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`)
+	return err == nil
 }
 
 // Output is Stream for output that fits in memory.
@@ -153,7 +214,7 @@ func run(ctx context.Context, name string, process *exec.Cmd) error {
 			}
 			message = line
 		}
-		return &Error{name, strings.TrimSpace(message)}
+		return &Error{Command: name, Message: strings.TrimSpace(message)}
 	}
 	return err
 }
