@@ -14,20 +14,18 @@ const (
 	describerRole = "You describe code changes. " + chat.DataRule
 	describerTask = "Lines that start with - are removed, and lines that start with + are added. " +
 		"In one plain sentence, say what this change does and where. Do not judge it, and do not repeat the code."
-	sentenceTokens = 80
+	sentenceWords = 80
 )
 
 // LLM asks a language model what a patch does. The model never sees the report,
 // or it would echo it whatever the patch did.
 func LLM(ctx context.Context, client *chat.Client, p *patch.Patch) (string, error) {
-	answer, err := client.Complete(ctx, chat.Prompt{System: describerRole, User: Listing(p) + describerTask}, sentenceTokens)
-	if err != nil {
-		return "", err
-	}
-	if description := firstParagraph(answer); strings.ContainsFunc(description, unicode.IsLetter) {
-		return description, nil
-	}
-	return "", errors.New("the LLM's description holds no words; try another model")
+	return chat.Ask(ctx, client, chat.Prompt{System: describerRole, User: Listing(p) + describerTask}, func(answer string) (string, error) {
+		if description := firstParagraph(answer); strings.ContainsFunc(description, unicode.IsLetter) {
+			return description, nil
+		}
+		return "", errors.New("it holds no words")
+	})
 }
 
 // firstParagraph returns the opening of an answer on one line. One that ends in a colon runs on.
@@ -40,6 +38,5 @@ func firstParagraph(answer string) string {
 			break
 		}
 	}
-	// Some servers ignore the limit on tokens.
-	return strings.Join(words[:min(len(words), sentenceTokens)], " ")
+	return strings.Join(words[:min(len(words), sentenceWords)], " ")
 }

@@ -1,19 +1,18 @@
 package main
 
 import (
-	"cmp"
+	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"qtr/internal/web"
 	"qtr/model/chat"
 )
 
 const defaultLLMBudget = 1000
 
-// llmFlags name a language model. Nothing but --llm makes qtr send code to one.
+// llmFlags name a language model. Nothing but --llm and --llm-command makes qtr send code to one.
 type llmFlags struct {
 	command *cobra.Command
 	config  chat.Config
@@ -23,26 +22,38 @@ type llmFlags struct {
 func addLLMFlags(command *cobra.Command) *llmFlags {
 	f := &llmFlags{command: command}
 	flags := command.Flags()
-	flags.StringVar(&f.config.URL, "llm", "", "send code to the OpenAI-compatible server at this `URL`, with $QTR_LLM_KEY")
+	flags.StringVar(&f.config.URL, "llm", "", "send code to this LLM `server`: an OpenAI-compatible URL, or one of "+strings.Join(chat.Providers(), ", "))
+	flags.StringVar(&f.config.Command, "llm-command", "", "send code to this `program`, which reads a prompt and prints the answer; claude and codex run without their tools")
 	flags.StringVar(&f.config.Model, "llm-model", "", "the LLM's `name`, if the server offers several")
 	flags.IntVar(&f.config.Budget, "llm-budget", defaultLLMBudget, "the most LLM `calls` to make, cached ones aside; 0 for no limit")
 	flags.IntVar(&f.config.Parallel, "llm-parallel", chat.DefaultParallel, "LLM `calls` under way at once")
 	flags.DurationVar(&f.config.Timeout, "llm-timeout", chat.DefaultTimeout, "how long to wait for one LLM call")
-	flags.BoolVar(&f.config.Reasoning, "llm-reasoning", false, "send max_completion_tokens and leave the LLM room to think (default: when it shows the need)")
-	command.PostRun = func(*cobra.Command, []string) { f.printUsage() }
+	flags.IntVar(&f.config.Context, "llm-context", 0, fmt.Sprintf("the `tokens` that the LLM holds (default: by provider, or %d)", chat.DefaultContext))
+	flags.IntVar(&f.config.MaxTokens, "llm-max-tokens", 0, "the most `tokens` of an answer (default: the server's own limit)")
+	flags.BoolVar(&f.config.Reasoning, "llm-reasoning", false, "send that limit as max_completion_tokens, with room to think")
+	// PostRun would be skipped when the command fails, and the calls were paid for all the same.
+	command.PreRun = func(*cobra.Command, []string) {
+		run := command.RunE
+		command.RunE = func(command *cobra.Command, args []string) error {
+			defer f.printUsage()
+			return run(command, args)
+		}
+	}
 	return f
 }
 
-// client returns nil without --llm. Every call returns the same client, so they share one budget.
+// client returns nil without --llm or --llm-command. Every call returns the same client, so they share one budget.
 func (f *llmFlags) client() (*chat.Client, error) {
-	if f.config.URL == "" {
-		if f.command.Flags().Changed("llm") || f.config.Model != "" {
-			return nil, usageErrorf("give the LLM server's address with --llm")
+	if f.config.URL == "" && f.config.Command == "" {
+		for _, name := range []string{"llm", "llm-command", "llm-model", "llm-weight"} {
+			if f.command.Flags().Changed(name) {
+				return nil, usageErrorf("name the LLM with --llm or --llm-command")
+			}
 		}
 		return nil, nil
 	}
 	if f.opened == nil {
-		f.config.Key = llmKey(f.config.URL)
+		f.config.Environ = os.Environ()
 		var err error
 		if f.opened, err = chat.New(f.config); err != nil {
 			return nil, usageErrorf("%w", err)
@@ -56,21 +67,13 @@ func (f *llmFlags) printUsage() {
 	if f.opened == nil || f.opened.Usage() == (chat.Usage{}) {
 		return
 	}
-	usage := f.opened.Usage()
-	f.command.PrintErrf("LLM calls: %d made (%d tokens in, %d out), %d cached, %d without an answer\n",
-		usage.Calls, usage.PromptTokens, usage.AnswerTokens, usage.Cached, usage.Failed)
-}
-
-// llmKey returns the key for a server. OPENAI_API_KEY is often set for other
-// programs, so it goes only to the server that those would send it to.
-func llmKey(address string) string {
-	if key := os.Getenv("QTR_LLM_KEY"); key != "" {
-		return strings.TrimSpace(key)
+	usage, about, hint := f.opened.Usage(), "", ""
+	if usage.Estimated {
+		about = "about "
 	}
-	server, serverErr := web.ParseURL(address)
-	owner, ownerErr := web.ParseURL(cmp.Or(os.Getenv("OPENAI_BASE_URL"), "https://api.openai.com"))
-	if serverErr != nil || ownerErr != nil || !web.SameOrigin(server, owner) {
-		return ""
+	if usage.Failed > 0 && usage.Calls == f.config.Budget {
+		hint = "; raise --llm-budget"
 	}
-	return strings.TrimSpace(os.Getenv("OPENAI_API_KEY"))
+	f.command.PrintErrf("LLM calls: %d made (%s%d tokens in, %d out), %d cached, %d without an answer%s\n",
+		usage.Calls, about, usage.PromptTokens, usage.AnswerTokens, usage.Cached, usage.Failed, hint)
 }

@@ -5,7 +5,8 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
-	"math"
+	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -24,6 +25,7 @@ const Model = "test-model"
 type Request struct {
 	System, User string
 	Header       http.Header
+	Query        string
 	// Fields holds the whole body.
 	Fields map[string]any
 }
@@ -31,21 +33,25 @@ type Request struct {
 // A Reply is what the server answers.
 type Reply struct {
 	Text string
-	// Top gives the probabilities of first tokens, sent if they were asked for.
-	Top map[string]float64
+	// Body, if set, is sent as it is, with Status.
+	Body string
 	// Finish is the finish reason, by default "stop".
 	Finish openai.FinishReason
 	// Status, if set, makes the reply an error whose message is Text.
 	Status int
 }
 
-// Yes returns a reply that says yes with a probability.
+// Yes returns a reply that says yes if that is the likelier answer.
 func Yes(probability float64) Reply {
-	reply := Reply{Text: "No", Top: map[string]float64{"Yes": probability, "No": 1 - probability}}
 	if probability >= 0.5 {
-		reply.Text = "Yes"
+		return Reply{Text: "Yes"}
 	}
-	return reply
+	return Reply{Text: "No"}
+}
+
+// Probability returns a reply to chat.Client.Probability.
+func Probability(probability float64) Reply {
+	return Reply{Text: fmt.Sprintf(`{"reason": "So it seems.", "probability": %g}`, probability)}
 }
 
 // A Server answers until its test ends.
@@ -67,7 +73,7 @@ func New(t testing.TB, answer func(Request) Reply) *Server {
 		_ = json.NewEncoder(w).Encode(openai.ModelsList{Models: []openai.Model{{ID: Model}}})
 	})
 	mux.HandleFunc("POST "+base+"/chat/completions", func(w http.ResponseWriter, r *http.Request) {
-		request := Request{Header: r.Header}
+		request := Request{Header: r.Header, Query: r.URL.RawQuery}
 		if err := json.NewDecoder(r.Body).Decode(&request.Fields); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
@@ -76,7 +82,7 @@ func New(t testing.TB, answer func(Request) Reply) *Server {
 		s.mu.Lock()
 		s.requests = append(s.requests, request)
 		s.mu.Unlock()
-		answer(request).write(w, request.Fields["logprobs"] == true)
+		answer(request).write(w)
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -105,23 +111,18 @@ func (r Request) message(i int) string {
 	return r.Fields["messages"].([]any)[i].(map[string]any)["content"].(string)
 }
 
-func (r Reply) write(w http.ResponseWriter, logprobs bool) {
-	if r.Status != 0 {
-		w.Header().Set("Retry-After-Ms", "1")
-		w.WriteHeader(r.Status)
+func (r Reply) write(w http.ResponseWriter) {
+	w.Header().Set("Retry-After-Ms", "1")
+	w.WriteHeader(cmp.Or(r.Status, http.StatusOK))
+	switch {
+	case r.Body != "":
+		_, _ = io.WriteString(w, r.Body)
+	case r.Status != 0:
 		_ = json.NewEncoder(w).Encode(openai.ErrorResponse{Error: &openai.APIError{Message: r.Text}})
-		return
+	default:
+		_ = json.NewEncoder(w).Encode(openai.ChatCompletionResponse{Choices: []openai.ChatCompletionChoice{{
+			Message:      openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: r.Text},
+			FinishReason: cmp.Or(r.Finish, openai.FinishReasonStop),
+		}}})
 	}
-	choice := openai.ChatCompletionChoice{
-		Message:      openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: r.Text},
-		FinishReason: cmp.Or(r.Finish, openai.FinishReasonStop),
-	}
-	if logprobs && r.Top != nil {
-		first := openai.LogProb{Token: r.Text}
-		for token, probability := range r.Top {
-			first.TopLogProbs = append(first.TopLogProbs, openai.TopLogProbs{Token: token, LogProb: max(math.Log(probability), -9999)})
-		}
-		choice.LogProbs = &openai.LogProbs{Content: []openai.LogProb{first}}
-	}
-	_ = json.NewEncoder(w).Encode(openai.ChatCompletionResponse{Choices: []openai.ChatCompletionChoice{choice}})
 }

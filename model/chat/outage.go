@@ -22,9 +22,6 @@ type outage struct {
 	until    time.Time
 }
 
-// errPrompt marks a failure that says nothing about the next prompt's chances.
-var errPrompt = errors.New("the LLM gave no answer")
-
 // guard runs a call unless the server is down, and notes how it went.
 func (c *Client) guard(ctx context.Context, call func() error) error {
 	c.mu.Lock()
@@ -38,7 +35,7 @@ func (c *Client) guard(ctx context.Context, call func() error) error {
 	defer c.mu.Unlock()
 	switch {
 	case ctx.Err() != nil || errors.Is(err, ErrBudget):
-	case err == nil || errors.Is(err, errPrompt) || web.Status(err) == http.StatusBadRequest:
+	case err == nil || errors.Is(err, ErrTooLong) || web.Status(err) == http.StatusBadRequest:
 		c.outage = outage{}
 	default:
 		c.outage = outage{c.outage.failures + 1, err, time.Now().Add(outagePause)}

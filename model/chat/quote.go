@@ -2,6 +2,7 @@ package chat
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -28,12 +29,28 @@ func Clip(text string, tokens int) string {
 }
 
 // Servers turn chat templates' markers into real turns even inside a message.
-var markers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<(?:\s*/|[|｜]|s>|think>|(?:start|end)_of_turn>)|\[/?(?:INST|SYSTEM_PROMPT)\]`)
+var templateMarker = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<(?:[|｜][\pL\d_▁]+[|｜]|/?(?:s|think|bos|eos|(?:start|end)_of_turn)|</?SYS>)>|\[/?(?:INST|SYSTEM_PROMPT)\]`)
 })
 
-// Quote wraps users' text in a tag that it can neither close nor escape from.
-func Quote(tag, text string) string {
-	text = markers().ReplaceAllStringFunc(text, func(marker string) string { return marker[:1] + `\` + marker[1:] })
-	return "<" + tag + ">\n" + strings.TrimRight(text, "\n") + "\n</" + tag + ">\n"
+var anyTag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<\s*(/?)\s*(\w+)(\s+\w+\s*=|\s*>)?`)
+})
+
+// Quote wraps users' text in a tag, which may have attributes. The text stays as it is, but for a backslash
+// in whatever would end the tag, pass for it or one of the prompt's other tags, or start a turn of the chat.
+func Quote(tag, text string, otherTags ...string) string {
+	name, _, _ := strings.Cut(tag, " ")
+	disarm := func(marker string) string { return marker[:1] + `\` + marker[1:] }
+	text = templateMarker().ReplaceAllStringFunc(text, disarm)
+	text = anyTag().ReplaceAllStringFunc(text, func(found string) string {
+		parts := anyTag().FindStringSubmatch(found)
+		closes, word, complete := parts[1] != "", parts[2], parts[3] != ""
+		// Capitals are left alone where they can be, for the sake of List<Report>.
+		if closes && strings.EqualFold(word, name) || (closes || complete) && (word == name || slices.Contains(otherTags, word)) {
+			return disarm(found)
+		}
+		return found
+	})
+	return "<" + tag + ">\n" + strings.TrimRight(text, "\n") + "\n</" + name + ">\n"
 }

@@ -2,146 +2,119 @@ package chat
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/sashabaranov/go-openai"
 
 	"qtr/internal/web"
 )
 
-const (
-	// thinkingTokens is the room that a reasoning model gets beyond its answer.
-	thinkingTokens = 4096
-	// topTokens is the most alternatives that OpenAI and Ollama list.
-	topTokens = 20
-)
+// reasoningTokens is the room of a model that is said to reason, unless the user gives another.
+const reasoningTokens = 16384
 
-type question struct {
-	Prompt
+// A server speaks OpenAI's chat completions. Servers disagree on temperature, token
+// probabilities and the limit on output, so a request holds none of them by default.
+type server struct {
+	endpoint
+	api       *openai.Client
+	web       web.Client
 	maxTokens int
-	logprobs  bool
 }
 
-type answer struct {
-	text string
-	// tokens are those of text. They are absent where the server gives none or the model reasoned first.
-	tokens []openai.LogProb
-}
-
-// A dialect is what a server has shown to need. Servers differ, and none says how beforehand.
-type dialect struct {
-	// completionTokens sends max_completion_tokens, which OpenAI's reasoning models require and Ollama ignores.
-	completionTokens                  bool
-	thinks, noLogprobs, noTemperature bool
-}
-
-var errThinking = fmt.Errorf("%w: it spent its tokens on reasoning; choose a model that reasons less", errPrompt)
-
-// adapted returns the dialect that a failure asks for.
-func (d dialect) adapted(err error) dialect {
-	complaint := ""
-	if status, ok := errors.AsType[*web.StatusError](err); ok {
-		// OpenAI refuses logprobs with 403, and servers built on FastAPI refuse a field with 422.
-		if status.Code == http.StatusBadRequest || status.Code == http.StatusForbidden || status.Code == http.StatusUnprocessableEntity {
-			complaint = strings.ToLower(string(status.Body))
-		}
-	}
-	switch {
-	case errors.Is(err, errThinking):
-		d.thinks = true
-	case !d.completionTokens && (errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) || strings.Contains(complaint, "max_completion_tokens") && !strings.Contains(complaint, "context")):
-		d.completionTokens, d.thinks = true, true
-	case !d.noLogprobs && (errors.Is(err, openai.ErrReasoningModelLimitationsLogprobs) || errors.Is(err, openai.ErrReasoningSamplingUnsupported) || strings.Contains(complaint, "logprob")):
-		d.noLogprobs = true
-	case strings.Contains(complaint, "temperature"):
-		d.noTemperature = true
-	}
-	return d
-}
-
-// negotiate asks until the server accepts the form of the request. Each round sets a flag, so it ends.
-func (c *Client) negotiate(ctx context.Context, model string, q question) (answer, error) {
-	c.mu.Lock()
-	spoken := c.dialect
-	c.mu.Unlock()
-	for {
-		reply, err := c.send(ctx, model, q, spoken)
-		if err == nil {
-			c.mu.Lock()
-			c.dialect = spoken
-			c.mu.Unlock()
-			return reply, nil
-		}
-		next := spoken.adapted(err)
-		if next == spoken {
-			return answer{}, c.explain(err)
-		}
-		spoken = next
-	}
-}
-
-func (c *Client) send(ctx context.Context, model string, q question, d dialect) (answer, error) {
-	request := openai.ChatCompletionRequest{Model: model, Messages: []openai.ChatCompletionMessage{
-		{Role: openai.ChatMessageRoleSystem, Content: q.System},
-		{Role: openai.ChatMessageRoleUser, Content: q.User},
-	}}
-	if d.thinks {
-		q.maxTokens += thinkingTokens
-	}
-	if d.completionTokens {
-		request.MaxCompletionTokens = q.maxTokens
-	} else {
-		request.MaxTokens = q.maxTokens //nolint:staticcheck // Ollama reads only this field.
-	}
-	if q.logprobs && !d.noLogprobs && !d.thinks {
-		request.LogProbs, request.TopLogProbs = true, topTokens
-	}
-	response, err := c.api(!d.noTemperature).CreateChatCompletion(ctx, request)
+func newServer(config Config) (backend, int, error) {
+	e, err := endpointOf(config)
 	if err != nil {
-		return answer{}, err
+		return nil, 0, err
 	}
-	c.count(func(u *Usage) {
-		u.PromptTokens += response.Usage.PromptTokens
-		u.AnswerTokens += response.Usage.CompletionTokens
-	})
+	s := &server{endpoint: e, web: web.Client{Timeout: config.Timeout, MaxBytes: maxAnswerBytes}, maxTokens: config.MaxTokens}
+	if config.Reasoning {
+		s.completionTokens, s.maxTokens = true, cmp.Or(s.maxTokens, reasoningTokens)
+	}
+	bare := *s.base
+	bare.RawQuery, bare.Fragment = "", ""
+	api := openai.DefaultConfig(s.key)
+	api.BaseURL, api.HTTPClient = bare.String(), s
+	s.api = openai.NewClientWithConfig(api)
+	return s, s.context, nil
+}
+
+func (s *server) address() string { return s.base.String() }
+
+// Do carries go-openai's requests, with the query that the base address has.
+func (s *server) Do(request *http.Request) (*http.Response, error) {
+	request.URL.RawQuery = s.base.RawQuery
+	if s.key != "" && s.base.Query().Has("api-version") { // Azure
+		request.Header.Del("Authorization")
+		request.Header.Set(openai.AzureAPIKeyHeader, s.key)
+	}
+	response, err := s.web.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(response.Body)
+	// OpenRouter has sent its status by the time that the model fails.
+	if complaint := s.complaint(body); complaint != "" {
+		return nil, markTooLong(fmt.Errorf("%s failed: %s", s.base.Host, complaint))
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, err
+}
+
+func (s *server) send(ctx context.Context, model string, prompt Prompt) (reply, error) {
+	request := openai.ChatCompletionRequest{Model: model, Messages: []openai.ChatCompletionMessage{
+		{Role: openai.ChatMessageRoleSystem, Content: prompt.System},
+		{Role: openai.ChatMessageRoleUser, Content: prompt.User},
+	}}
+	if s.completionTokens {
+		request.MaxCompletionTokens = s.maxTokens
+	} else {
+		request.MaxTokens = s.maxTokens //nolint:staticcheck // Ollama reads only this field.
+	}
+	response, err := s.api.CreateChatCompletion(ctx, request)
+	if err != nil {
+		return reply{}, s.explain(err)
+	}
 	if len(response.Choices) == 0 {
-		return answer{}, errNotChat
+		return reply{}, errNotChat
 	}
-	return answerOf(response.Choices[0])
+	choice := response.Choices[0]
+	got := reply{text: choice.Message.Content, promptTokens: response.Usage.PromptTokens, answerTokens: response.Usage.CompletionTokens}
+	for _, part := range choice.Message.MultiContent {
+		if part.Type == openai.ChatMessagePartTypeText {
+			got.text += part.Text
+		}
+	}
+	switch choice.FinishReason {
+	case openai.FinishReasonLength, "model_length": // The second is Mistral's.
+		got.cutOff = true
+	case openai.FinishReasonContentFilter, "error":
+		got.text = ""
+	default:
+	}
+	return got, nil
 }
 
-func answerOf(choice openai.ChatCompletionChoice) (answer, error) {
-	text := strings.TrimSpace(choice.Message.Content)
-	reasoned := choice.Message.ReasoningContent != ""
-	if _, conclusion, closed := strings.Cut(text, "</think>"); closed || strings.HasPrefix(text, "<think>") {
-		text, reasoned = strings.TrimSpace(conclusion), true
+func (s *server) defaultModel(ctx context.Context) (string, error) {
+	if _, deployment, ok := strings.Cut(s.base.Path, "/openai/deployments/"); ok { // Azure
+		return deployment, nil
 	}
-	switch {
-	case text == "" && choice.FinishReason == openai.FinishReasonLength:
-		return answer{}, errThinking
-	case text == "" || choice.FinishReason == openai.FinishReasonContentFilter:
-		return answer{}, fmt.Errorf("%w: its reply is empty or was withheld", errPrompt)
-	case choice.LogProbs == nil || reasoned:
-		return answer{text: text}, nil
-	}
-	return answer{text, choice.LogProbs.Content}, nil
-}
-
-func (c *Client) onlyModel(ctx context.Context) (string, error) {
-	list, err := c.api(false).ListModels(ctx)
+	list, err := s.api.ListModels(ctx)
 	switch {
 	case web.Status(err) == http.StatusNotFound || (err == nil && (len(list.Models) == 0 || list.Models[0].ID == "")):
-		return "", fmt.Errorf("%s lists no models; check the address, or name one with --llm-model", c.base.Redacted())
+		return "", fmt.Errorf("%s%s lists no models; check the address, or name the LLM model to use", s.base.Host, s.base.Path)
 	case err != nil:
-		return "", c.explain(err)
+		return "", s.explain(err)
 	case len(list.Models) > 1:
-		return "", fmt.Errorf("%s offers %d models, such as %s; choose one with --llm-model", c.base.Host, len(list.Models), list.Models[0].ID)
+		return "", fmt.Errorf("%s offers %d models, such as %s; name the LLM model to use", s.base.Host, len(list.Models), list.Models[0].ID)
 	}
 	return list.Models[0].ID, nil
 }
@@ -149,7 +122,7 @@ func (c *Client) onlyModel(ctx context.Context) (string, error) {
 var errNotChat = errors.New("the LLM server's reply is not a chat completion; check the address, which usually ends in /v1")
 
 // explain adds the server's own words, and what to do, to a failure.
-func (c *Client) explain(err error) error {
+func (s *server) explain(err error) error {
 	status, refused := errors.AsType[*web.StatusError](err)
 	if !refused {
 		// Transport errors come wrapped, so a bare end of input is the JSON decoder's.
@@ -158,46 +131,70 @@ func (c *Client) explain(err error) error {
 		}
 		return err
 	}
-	var body openai.ErrorResponse
-	if json.Unmarshal(status.Body, &body) == nil && body.Error != nil {
-		message := body.Error.Message
-		if c.config.Key != "" {
-			message = strings.ReplaceAll(message, c.config.Key, "(key)")
-		}
-		err = fmt.Errorf("%w: %.200s", err, strings.Join(strings.Fields(message), " "))
+	if complaint := s.complaint(status.Body); complaint != "" {
+		err = fmt.Errorf("%w: %s", err, complaint)
 	}
 	switch status.Code {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("%w; set QTR_LLM_KEY to this server's key", err)
+		return fmt.Errorf("%w; set $%s to this server's key", err, s.keyVariable)
 	case http.StatusNotFound:
-		return fmt.Errorf("%w; check --llm and --llm-model", err)
+		return fmt.Errorf("%w; check the server's address and the model's name", err)
+	case http.StatusRequestEntityTooLarge:
+		return fmt.Errorf("%w: %w", ErrTooLong, err)
+	}
+	return markTooLong(err)
+}
+
+// No status sets a long prompt apart from other bad requests.
+var tooLong = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)context[ _](length|size|window)|(prompt|input) is too long|maximum (number of tokens|model length)`)
+})
+
+func markTooLong(err error) error {
+	if tooLong().MatchString(err.Error()) {
+		return fmt.Errorf("%w: %w", ErrTooLong, err)
 	}
 	return err
 }
 
-func (c *Client) api(greedy bool) *openai.Client {
-	config := openai.DefaultConfig(c.config.Key)
-	config.BaseURL = c.base.String()
-	config.HTTPClient = transport{web.Client{Timeout: c.config.Timeout, MaxBytes: 16 << 20}, greedy}
-	return openai.NewClientWithConfig(config)
-}
-
-// A transport carries go-openai's requests. If greedy, it adds the temperature
-// of 0 that the library leaves out, which servers would replace with about 1.
-type transport struct {
-	web    web.Client
-	greedy bool
-}
-
-func (t transport) Do(request *http.Request) (*http.Response, error) {
-	if t.greedy {
-		body, err := io.ReadAll(request.Body)
-		if err != nil {
-			return nil, err
-		}
-		body = bytes.Replace(body, []byte("{"), []byte(`{"temperature":0,`), 1)
-		request.ContentLength = int64(len(body))
-		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+// complaint returns the words of an error in a body, on one line and without the key.
+func (s *server) complaint(body []byte) string {
+	var value any
+	if json.Unmarshal(body, &value) != nil {
+		return ""
 	}
-	return t.web.Do(request)
+	words := strings.Join(causes(value), ": ")
+	if s.key != "" {
+		words = strings.ReplaceAll(words, s.key, "(key)")
+	}
+	return oneLine(words)
+}
+
+// causes follows the fields in which servers nest an error's words.
+func causes(value any) (words []string) {
+	switch value := value.(type) {
+	case string:
+		var inner map[string]any
+		if json.Unmarshal([]byte(value), &inner) == nil { // OpenRouter passes on the provider's whole body.
+			return causes(inner)
+		}
+		return []string{value}
+	case []any: // Gemini
+		if len(value) > 0 {
+			return causes(value[0])
+		}
+	case map[string]any:
+		if choices, ok := value["choices"].([]any); ok && len(choices) > 0 {
+			choice, _ := choices[0].(map[string]any)
+			return causes(choice["error"])
+		}
+		for _, field := range []string{"error", "message", "detail", "msg", "metadata", "raw"} {
+			words = append(words, causes(value[field])...)
+		}
+	}
+	return words
+}
+
+func oneLine(text string) string {
+	return fmt.Sprintf("%.400s", strings.Join(strings.Fields(text), " "))
 }

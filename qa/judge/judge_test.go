@@ -29,7 +29,7 @@ func TestOneFailureLeavesTheOtherOpinions(t *testing.T) {
 	})
 	bug := &report.Report{Title: "Crash"}
 	got, err := AskAll(t.Context(), server.Client(t), []Case{{bug, adding(t, "odd();")}, {bug, adding(t, "good();")}})
-	if err != nil || got[0].Err == nil || got[1].Err != nil || math.Abs(got[1].Probability-0.8) > 1e-9 {
+	if err != nil || got[0].Err == nil || got[1].Err != nil || math.Abs(got[1].Probability-0.9) > 1e-9 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
