@@ -79,10 +79,10 @@ func crowd(bugs []api.RankRequest) []api.RankRequest {
 
 // writeSmallCorpus keeps every tenth bug, with its patches.
 func (s setting) writeSmallCorpus(c *corpus.Corpus) error {
-	small := &corpus.Corpus{Bugs: everyTenth(c.Bugs), SWEBugs: everyTenth(c.SWEBugs)}
+	small := &corpus.Corpus{Bugs: everyTenth(c.Bugs)}
 	small.Index()
 	foreign := func(row *corpus.Patch) bool { return small.Bug(row.Bug) == nil }
-	small.Patches, small.SWEPatches = slices.DeleteFunc(slices.Clone(c.Patches), foreign), slices.DeleteFunc(slices.Clone(c.SWEPatches), foreign)
+	small.Patches = slices.DeleteFunc(slices.Clone(c.Patches), foreign)
 	return small.Save(s.corpusOf("small"))
 }
 

@@ -14,12 +14,10 @@ import (
 	"qtr/eval/document"
 )
 
-// The protocols, which choose the rows.
+// The protocols, which choose the rows. The name of any data set in the corpus is one too.
 const (
 	// Tools is repair tools' patches.
 	Tools = "tools"
-	// SWE is coding agents' patches.
-	SWE = "swe"
 	// Paper is the paper's pairs, with commit messages for developers' patches and generated text for the rest.
 	Paper = "paper"
 	// Generated is the same pairs with generated text for all.

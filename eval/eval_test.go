@@ -62,7 +62,7 @@ func TestControlsAndPeers(t *testing.T) {
 }
 
 func TestErasAreReportedApart(t *testing.T) {
-	result := run(t, evaltest.Corpus(), small(SWE, defaultName))
+	result := run(t, evaltest.Corpus(), small(corpus.SWE, defaultName))
 	for _, era := range []string{"all", "2024", "later"} {
 		for _, name := range []string{"default rank", "default alone", "words", "random"} {
 			if result.Metrics[era][name]["auc"].Low == nil {

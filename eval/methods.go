@@ -56,8 +56,8 @@ func checkModel(name, protocol string) error {
 	if _, err := os.Stat(name); err != nil {
 		return fmt.Errorf("there is no model %q; use a file from 'qtr train', or any of %s", name, strings.Join(ModelNames(), ", "))
 	}
-	if protocol != Tools && protocol != SWE {
-		return fmt.Errorf("a model file needs diffs, which the protocols %s and %s have", Tools, SWE)
+	if protocol == Paper || protocol == Generated {
+		return fmt.Errorf("a model file needs diffs, which the protocol %s lacks", protocol)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"qtr/data/corpus"
 	"qtr/internal/fold"
@@ -52,10 +53,12 @@ func selectRows(c *corpus.Corpus, protocol string) ([]row, error) {
 		if len(rows) > 0 {
 			rows = append(rows, peerRows(c)...)
 		}
-	case SWE:
-		rows = patchRows(c, c.SWERows())
 	default:
-		return nil, fmt.Errorf("there is no protocol %q", protocol)
+		if !slices.Contains(c.Sets(), protocol) && protocol != corpus.SWE {
+			known := append([]string{Tools, Paper, Generated}, c.Sets()...)
+			return nil, fmt.Errorf("there is no protocol or data set %q; this corpus has %s", protocol, strings.Join(known, ", "))
+		}
+		rows = patchRows(c, c.Rows(protocol))
 	}
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("the corpus has no rows for the protocol %s; 'qtr data stats' shows what it has", protocol)

@@ -60,12 +60,10 @@ func (t task) holdsOut() func(group string) bool {
 // reserving returns a corpus in which some bug groups are reserved, so that training leaves them out.
 func reserving(original *corpus.Corpus, chosen func(group string) bool) *corpus.Corpus {
 	c := *original
-	c.Bugs, c.SWEBugs = slices.Clone(c.Bugs), slices.Clone(c.SWEBugs)
-	for _, bugs := range [][]*corpus.Bug{c.Bugs, c.SWEBugs} {
-		for i, bug := range bugs {
-			bugs[i] = new(*bug)
-			bugs[i].Reserved = bug.Reserved || chosen(bug.Group)
-		}
+	c.Bugs = slices.Clone(c.Bugs)
+	for i, bug := range c.Bugs {
+		c.Bugs[i] = new(*bug)
+		c.Bugs[i].Reserved = bug.Reserved || chosen(bug.Group)
 	}
 	c.Index()
 	return &c
@@ -173,11 +171,11 @@ func judgeBatches(ctx context.Context, t task, judges ...batchJudge) ([]judgemen
 	})
 }
 
-// batchesOf groups the places in t.test that have a diff by bug. Each study of detectors has batches of its own.
+// batchesOf groups the places in t.test that have a diff by bug. Each era and each study of detectors has batches of its own.
 func batchesOf(t task) [][]int {
 	type key struct {
-		bug, set string
-		role     role
+		bug, era, set string
+		role          role
 	}
 	var batches [][]int
 	batchOf := map[key]int{}
@@ -186,7 +184,7 @@ func batchesOf(t task) [][]int {
 		if r.patch == nil {
 			continue
 		}
-		k := key{bug: r.bug.ID, role: r.role}
+		k := key{bug: r.bug.ID, era: r.patch.Era, role: r.role}
 		if r.peer != nil {
 			k.set = r.peer.Set
 		}

@@ -20,11 +20,13 @@ func (s *study) subsets() []subset {
 	subsets := []subset{{"all", "All rows", s.where(nil)}}
 	var eras []string
 	for _, r := range s.rows {
-		if s.Protocol == SWE && r.patch.Era != "" && !slices.Contains(eras, r.patch.Era) {
+		if !s.onPairs() && r.patch.Era != "" && !slices.Contains(eras, r.patch.Era) {
 			eras = append(eras, r.patch.Era)
 		}
 	}
-	slices.Sort(eras)
+	if slices.Sort(eras); len(eras) == 1 {
+		eras = nil
+	}
 	for _, era := range eras {
 		subsets = append(subsets, subset{era, "Era " + era, s.where(func(i int) bool { return s.rows[i].patch.Era == era })})
 	}

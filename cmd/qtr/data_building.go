@@ -48,7 +48,7 @@ func (f *building) attach(command *cobra.Command, add func(ctx context.Context, 
 		switch {
 		case failure != nil && (!f.resumable || !added):
 			return failure
-		case !added && (!f.resumable || len(b.Corpus.Bugs)+len(b.Corpus.SWEBugs) == 0):
+		case !added && (!f.resumable || len(b.Corpus.Bugs) == 0):
 			return errors.New("found nothing to add; the command's --help says what it reads")
 		}
 		if err := b.Save(context.WithoutCancel(ctx)); err != nil {

@@ -28,7 +28,7 @@ words that never sees the report. Finished folds are cached, so an interrupted r
 
 Protocols:
   tools      repair tools' patches: the real job
-  swe        coding agents' patches, each era apart
+  NAME       a data set of agents' patches, such as swe; each era is ranked apart
   paper      the paper's pairs; mostly measures who wrote the description
   generated  the same pairs, with generated descriptions for all`,
 		Example: `  qtr eval --corpus corpus --protocol tools --seed 1,2,3
@@ -38,7 +38,7 @@ Protocols:
 	}
 	flags := command.Flags()
 	flags.StringVar(&corpusDir, "corpus", "", "`folder` of labelled patches")
-	protocol := addChoice(command, "protocol", "which rows to evaluate on", eval.Tools, eval.SWE, eval.Paper, eval.Generated)
+	flags.StringVar(&options.Protocol, "protocol", eval.Tools, "which rows to evaluate on: tools, paper, generated, or the `name` of a data set")
 	flags.StringSliceVar(&options.Models, "model", []string{"default"},
 		"`models` to compare: "+strings.Join(eval.ModelNames(), ", ")+", or a file from 'qtr train'")
 	flags.UintSliceVar(&seeds, "seed", []uint{1}, "`seeds` of the folds; figures are means over them")
@@ -54,7 +54,6 @@ Protocols:
 	cobra.CheckErr(command.MarkFlagRequired("corpus"))
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		options.Protocol = protocol.value
 		for _, seed := range seeds {
 			options.Seeds = append(options.Seeds, uint64(seed))
 		}

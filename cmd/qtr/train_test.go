@@ -41,10 +41,11 @@ func TestTrainedModelsLoadAndRepeat(t *testing.T) {
 func TestTrainingLeavesOutRestrictedRows(t *testing.T) {
 	marked, removed := evaltest.Corpus(), evaltest.Corpus()
 	marked.Bug("Lang-1").Reserved = true
-	marked.SWEPatches[0].NonCommercial, marked.SWEPatches[1].PeerOnly = true, true
-	removed.Patches = slices.DeleteFunc(removed.Patches, func(p *corpus.Patch) bool { return p.Bug == "Lang-1" })
+	agents := marked.Rows(corpus.SWE)
+	agents[0].NonCommercial, agents[1].PeerOnly = true, true
+	removed.Patches = slices.DeleteFunc(removed.Patches, func(p *corpus.Patch) bool { return p.Bug == "Lang-1" || p.ID == agents[0].ID || p.ID == agents[1].ID })
 	removed.Pairs = slices.DeleteFunc(removed.Pairs, func(p *corpus.Pair) bool { return p.Bug == "Lang-1" })
-	removed.SWEPatches, removed.PeerVerdicts = removed.SWEPatches[2:], nil
+	removed.PeerVerdicts = nil
 	for _, method := range []string{"default", "quatrain"} {
 		if contentOf(t, trainOn(t, marked, "--model", method)) != contentOf(t, trainOn(t, removed, "--model", method)) {
 			t.Errorf("%s: reserved, non-commercial or peer-only rows changed the model", method)

@@ -1,29 +1,30 @@
 // Package corpus loads, checks and saves folders of labelled patches.
 package corpus
 
+import "slices"
+
+// SWE is the name of SWE-bench's data set.
+const SWE = "swe"
+
 // A Corpus holds the rows of one folder, in the order of its files. Any list may be empty.
+//
+// Bugs and patches come in data sets: the unnamed one of bugs.jsonl and patches.jsonl,
+// and one for each NAME-bugs.jsonl with its NAME-patches.jsonl.
 type Corpus struct {
-	Bugs    []*Bug
-	Patches []*Patch
-	// SWEBugs and SWEPatches are SWE-bench's issues and coding agents' patches.
-	SWEBugs      []*Bug
-	SWEPatches   []*Patch
+	Bugs         []*Bug
+	Patches      []*Patch
 	Pairs        []*Pair
 	PeerVerdicts []*PeerVerdict
 
 	bugs map[string]*Bug
 }
 
-// Bug returns the bug with an id, from either list. In a loaded corpus every row's bug exists.
+// Bug returns the bug with an id. In a loaded corpus every row's bug exists.
 func (c *Corpus) Bug(id string) *Bug { return c.bugs[id] }
 
 // AddBug adds a bug whose id is new.
 func (c *Corpus) AddBug(bug *Bug) {
-	if bug.SWE {
-		c.SWEBugs = append(c.SWEBugs, bug)
-	} else {
-		c.Bugs = append(c.Bugs, bug)
-	}
+	c.Bugs = append(c.Bugs, bug)
 	if c.bugs == nil {
 		c.Index()
 	}
@@ -32,14 +33,9 @@ func (c *Corpus) AddBug(bug *Bug) {
 
 // Index makes Bug find the bugs of a corpus built in memory, and gives each a group.
 func (c *Corpus) Index() {
-	c.bugs = make(map[string]*Bug, len(c.Bugs)+len(c.SWEBugs))
-	for _, bug := range c.SWEBugs {
-		bug.SWE = true
-	}
-	for _, list := range [][]*Bug{c.Bugs, c.SWEBugs} {
-		for _, bug := range list {
-			c.index(bug)
-		}
+	c.bugs = make(map[string]*Bug, len(c.Bugs))
+	for _, bug := range c.Bugs {
+		c.index(bug)
 	}
 }
 
@@ -52,42 +48,45 @@ func (c *Corpus) index(bug *Bug) {
 	}
 }
 
-// ToolRows returns the rows of the "tools" protocol: tools' patches for bugs
+// Sets lists the named data sets that have rows, sorted.
+func (c *Corpus) Sets() []string {
+	var names []string
+	for _, bug := range c.Bugs {
+		names = append(names, bug.Set)
+	}
+	for _, row := range c.Patches {
+		names = append(names, row.Set)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// ToolRows returns the rows of the "tools" protocol: tools' patches in the unnamed set for bugs
 // that have a report, the first of each bug and code key. Rows whose label is in doubt are left out.
 func (c *Corpus) ToolRows() []*Patch {
 	seen := map[[2]string]bool{}
 	var rows []*Patch
-	for _, row := range c.Patches {
-		key := [2]string{row.Bug, row.CodeKey}
-		if row.Origin == Developer || row.PeerOnly || row.LabelDoubt != "" || c.Bug(row.Bug).Title == "" || seen[key] {
-			continue
-		}
-		seen[key] = row.CodeKey != ""
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-// SWERows returns the rows of the "swe" protocol: coding agents' patches.
-func (c *Corpus) SWERows() []*Patch {
-	var rows []*Patch
-	for _, row := range c.SWEPatches {
-		if row.Origin != Developer && row.LabelDoubt == "" {
+	for _, row := range c.Rows("") {
+		if key := [2]string{row.Bug, row.CodeKey}; !row.PeerOnly && c.Bug(row.Bug).Title != "" && !seen[key] {
+			seen[key] = row.CodeKey != ""
 			rows = append(rows, row)
 		}
 	}
 	return rows
 }
 
-// DeveloperFixes returns the rows, of both lists, whose DeveloperFix is not empty.
-func (c *Corpus) DeveloperFixes() []*Patch {
+// Rows returns a data set's patches by tools and agents, less those whose label is in doubt.
+func (c *Corpus) Rows(set string) []*Patch {
 	var rows []*Patch
-	for _, list := range [][]*Patch{c.Patches, c.SWEPatches} {
-		for _, row := range list {
-			if row.DeveloperFix() != "" {
-				rows = append(rows, row)
-			}
+	for _, row := range c.Patches {
+		if row.Set == set && row.Origin != Developer && row.LabelDoubt == "" {
+			rows = append(rows, row)
 		}
 	}
 	return rows
+}
+
+// DeveloperFixes returns the rows, of any set, whose DeveloperFix is not empty.
+func (c *Corpus) DeveloperFixes() []*Patch {
+	return slices.DeleteFunc(slices.Clone(c.Patches), func(row *Patch) bool { return row.DeveloperFix() == "" })
 }

@@ -2,10 +2,15 @@ package corpus
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"qtr/data/report"
 )
 
 func ids(rows []*Patch) string {
@@ -23,7 +28,7 @@ func TestVersion1LoadsAndSurvivesASave(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := ids(c.ToolRows()) + "|" + ids(c.SWERows()) + "|" + ids(c.DeveloperFixes()); got != "first bare|agent|fix" {
+		if got := ids(c.ToolRows()) + "|" + ids(c.Rows(SWE)) + "|" + ids(c.DeveloperFixes()); got != "first bare|agent|fix" {
 			t.Errorf("got rows %s", got)
 		}
 		if len(c.Bug("Cart-1").Visible().FailingTests) != 1 || len(c.Bug("shop__shop-1").Visible().FailingTests) != 0 {
@@ -35,6 +40,28 @@ func TestVersion1LoadsAndSurvivesASave(t *testing.T) {
 		if dir = t.TempDir(); c.Save(dir) != nil {
 			t.Fatal("cannot save")
 		}
+	}
+}
+
+func TestNamedSetsLoadAndSaveApart(t *testing.T) {
+	c, dir := new(Corpus), t.TempDir()
+	for _, set := range []string{"", "kotlin", "my-agents"} {
+		c.AddBug(&Bug{Report: report.Report{ID: "bug" + set, Title: "Crash"}, Set: set})
+		c.Patches = append(c.Patches, &Patch{ID: "patch" + set, Bug: "bug" + set, Label: Correct, Diff: "+a", Set: set})
+	}
+	c.AddBug(&Bug{Report: report.Report{ID: "untried"}, Set: "empty"})
+	if err := errors.Join(c.Save(dir), os.WriteFile(filepath.Join(dir, "old-bugs.jsonl"), []byte("a stray copy"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	loaded, err := Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(loaded.Sets(), ids(loaded.ToolRows()), "|", ids(loaded.Rows("my-agents"))); got != "[empty kotlin my-agents]patch|patchmy-agents" {
+		t.Errorf("got %s", got)
+	}
+	if !slices.Contains(Files(dir), filepath.Join(dir, "kotlin-patches.jsonl.gz")) {
+		t.Errorf("the files are %v", Files(dir))
 	}
 }
 

@@ -47,8 +47,8 @@ func Inspect(dir string) (*Corpus, []error, error) {
 	if err := checkFormat(dir); err != nil {
 		return nil, nil, err
 	}
-	c := new(Corpus)
-	tables := c.tables()
+	c, sets := new(Corpus), setsIn(dir)
+	tables := c.tables(sets)
 	problems := make([][]error, len(tables))
 	var readers sync.WaitGroup
 	found := false
@@ -64,6 +64,15 @@ func Inspect(dir string) (*Corpus, []error, error) {
 	readers.Wait()
 	if !found {
 		return nil, nil, fmt.Errorf("%s: %w", dir, ErrNoCorpus)
+	}
+	for _, set := range sets {
+		for _, bug := range set.bugs {
+			bug.Set = set.name
+		}
+		for _, row := range set.patches {
+			row.Set = set.name
+		}
+		c.Bugs, c.Patches = append(c.Bugs, set.bugs...), append(c.Patches, set.patches...)
 	}
 	c.Index()
 	return c, append(slices.Concat(problems...), c.validate()...), nil
@@ -83,7 +92,7 @@ func checkFormat(dir string) error {
 // Files lists the paths that belong to the corpus in a folder, whether or not they exist.
 func Files(dir string) []string {
 	paths := []string{filepath.Join(dir, manifestName)}
-	for _, table := range new(Corpus).tables() {
+	for _, table := range new(Corpus).tables(setsIn(dir)) {
 		path, _, _ := tablePath(dir, table.name) // Load reports a table that has two files.
 		paths = append(paths, path)
 	}
@@ -105,29 +114,32 @@ func tablePath(dir, name string) (path string, exists bool, err error) {
 }
 
 // tables lists bugs first, so that a process killed between two renames leaves no row without its bug.
-func (c *Corpus) tables() []table {
-	bug := func(row *Bug) (string, *jsonl.Place) { return row.ID, &row.Place }
-	patch := func(row *Patch) (string, *jsonl.Place) { return row.ID, &row.Place }
-	return []table{
-		newTable("bugs", &c.Bugs, bug),
-		newTable("swe-bugs", &c.SWEBugs, bug),
-		newTable("patches", &c.Patches, patch),
-		newTable("swe-patches", &c.SWEPatches, patch),
+func (c *Corpus) tables(sets []*dataSet) []table {
+	var bugs, patches []table
+	for _, set := range sets {
+		b := newTable(set.table("bugs"), &set.bugs, func(row *Bug) (string, *jsonl.Place) { return row.ID, &row.Place })
+		p := newTable(set.table("patches"), &set.patches, func(row *Patch) (string, *jsonl.Place) { return row.ID, &row.Place })
+		if set.name != "" && (b.wanted || p.wanted) {
+			b.wanted, p.wanted = true, true // A named set is found by its pair of files.
+		}
+		bugs, patches = append(bugs, b), append(patches, p)
+	}
+	return slices.Concat(bugs, patches, []table{
 		newTable("quatrain-pairs", &c.Pairs, func(row *Pair) (string, *jsonl.Place) { return row.ID, &row.Place }),
 		newTable("peer-verdicts", &c.PeerVerdicts, func(row *PeerVerdict) (string, *jsonl.Place) { return row.Set + row.Patch + row.Name, &row.Place }),
-	}
+	})
 }
 
 // Save writes the corpus to a folder, and keeps any fields of their own that users gave its rows there.
 // If the disk fails, no file has changed.
 func (c *Corpus) Save(dir string) error {
 	var files []atomicfile.File
-	for _, table := range c.tables() {
+	for _, table := range c.tables(c.split(setsIn(dir))) {
 		path, exists, err := tablePath(dir, table.name)
 		if err != nil {
 			return err
 		}
-		if exists || table.rows > 0 {
+		if exists || table.wanted {
 			rows, err := table.merged(path)
 			if err != nil {
 				return err

@@ -23,15 +23,16 @@ type Bug struct {
 	ReportKind string   `json:"report_kind,omitempty"`
 	Subsets    []string `json:"subsets,omitempty"`
 
-	// SWE marks a row of swe-bugs.
-	SWE   bool        `json:"-"`
+	// Set names the data set whose file holds the row; it is empty for bugs.jsonl.
+	Set   string      `json:"-"`
 	Place jsonl.Place `json:"-"`
 }
 
-// Visible returns what a model may see of the bug. SWE-bench's failing tests are its hidden answers.
+// Visible returns what a model may see of the bug. Named sets are agents' benchmarks,
+// whose failing tests are the hidden answers.
 func (b *Bug) Visible() *report.Report {
 	visible := b.Report
-	if b.SWE {
+	if b.Set != "" {
 		visible.FailingTests = nil
 	}
 	return &visible
@@ -77,6 +78,8 @@ type Patch struct {
 	QuatrainID  string   `json:"quatrain_id,omitempty"`
 	QuatrainIDs []string `json:"quatrain_ids,omitempty"`
 
+	// Set names the data set whose file holds the row; it is empty for patches.jsonl.
+	Set   string      `json:"-"`
 	Place jsonl.Place `json:"-"`
 }
 

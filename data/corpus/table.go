@@ -13,8 +13,9 @@ import (
 // A table ties one file to one list of a corpus.
 type table struct {
 	name string
-	rows int
-	read func(path string) []error
+	// wanted is true if the table needs a file even where it has none yet.
+	wanted bool
+	read   func(path string) []error
 	// merged returns the rows to write to the file.
 	merged func(path string) ([]any, error)
 }
@@ -44,7 +45,7 @@ func newTable[T any](name string, rows *[]*T, identify func(*T) (string, *jsonl.
 		}
 		return problems
 	}
-	return table{name, len(*rows), read, func(path string) ([]any, error) { return withForeignFields(path, *rows, identify) }}
+	return table{name, len(*rows) > 0, read, func(path string) ([]any, error) { return withForeignFields(path, *rows, identify) }}
 }
 
 type fields = map[string]json.RawMessage

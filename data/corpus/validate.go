@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"slices"
 	"strings"
 
 	"qtr/internal/jsonl"
@@ -11,10 +10,10 @@ import (
 func (c *Corpus) validate() []error {
 	v := validator{corpus: c}
 	bugs, patches, pairs := map[string]jsonl.Place{}, map[string]jsonl.Place{}, map[string]jsonl.Place{}
-	for _, row := range slices.Concat(c.Bugs, c.SWEBugs) {
+	for _, row := range c.Bugs {
 		v.id(row.Place, row.ID, bugs)
 	}
-	for _, row := range slices.Concat(c.Patches, c.SWEPatches) {
+	for _, row := range c.Patches {
 		v.id(row.Place, row.ID, patches)
 		v.labelled(row.Place, row.Bug, row.Label)
 		v.origin(row.Place, row.Origin)

@@ -74,7 +74,7 @@ func Open(ctx context.Context, dir string, warn func(error)) (*Builder, error) {
 		unkeyed: map[string][]*corpus.Patch{}, changes: map[changeOfBug][]*corpus.Patch{},
 		patchIDs: map[string]bool{}, pairs: map[string]*corpus.Pair{},
 	}
-	for _, row := range slices.Concat(c.Patches, c.SWEPatches) {
+	for _, row := range c.Patches {
 		b.unkeyed[row.Bug], b.patchIDs[row.ID] = append(b.unkeyed[row.Bug], row), true
 	}
 	for _, row := range c.Pairs {
@@ -110,7 +110,7 @@ func (b *Builder) AddBug(bug corpus.Bug) *corpus.Bug {
 	b.bugsGiven++
 	known := b.Corpus.Bug(bug.ID)
 	if known == nil {
-		known = &corpus.Bug{Report: report.Report{ID: bug.ID}, SWE: bug.SWE}
+		known = &corpus.Bug{Report: report.Report{ID: bug.ID}, Set: bug.Set}
 		b.Corpus.AddBug(known)
 		b.Tally.Bugs++
 	}

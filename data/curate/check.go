@@ -34,7 +34,7 @@ func Check(ctx context.Context, dir string) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := slices.Concat(c.Patches, c.SWEPatches)
+	rows := c.Patches
 	keys, failures := make([]string, len(rows)), make([]error, len(rows))
 	err = parallel.For(ctx, len(rows), func(i int) error {
 		if keys[i], failures[i] = keyOf(rows[i].Diff); failures[i] == nil && rows[i].DeveloperDiff != "" {
@@ -68,7 +68,7 @@ func leaks(c *corpus.Corpus, found []twins) (findings []Finding) {
 		}
 	}
 	firstOf := map[string]*corpus.Bug{}
-	for _, bug := range slices.Concat(c.Bugs, c.SWEBugs) {
+	for _, bug := range c.Bugs {
 		if first := firstOf[bug.Group]; first == nil {
 			firstOf[bug.Group] = bug
 		} else if first.Reserved != bug.Reserved {
@@ -107,5 +107,5 @@ func unreported(c *corpus.Corpus) []Finding {
 
 // Unreported returns the bugs that have no report.
 func Unreported(c *corpus.Corpus) []*corpus.Bug {
-	return slices.DeleteFunc(slices.Concat(c.Bugs, c.SWEBugs), func(bug *corpus.Bug) bool { return bug.Title != "" })
+	return slices.DeleteFunc(slices.Clone(c.Bugs), func(bug *corpus.Bug) bool { return bug.Title != "" })
 }

@@ -57,11 +57,8 @@ func (b *Builder) AddPatch(where string, row corpus.Patch) {
 	b.patchIDs[row.ID], b.changes[key] = true, append(same, &row)
 	bug := b.Corpus.Bug(row.Bug)
 	row.Benchmark = cmp.Or(row.Benchmark, bug.Benchmark)
-	if bug.SWE {
-		b.Corpus.SWEPatches = append(b.Corpus.SWEPatches, &row)
-	} else {
-		b.Corpus.Patches = append(b.Corpus.Patches, &row)
-	}
+	row.Set = bug.Set
+	b.Corpus.Patches = append(b.Corpus.Patches, &row)
 	b.Tally.Patches++
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"qtr/data/corpus"
 )
@@ -35,7 +36,7 @@ type Count struct {
 func StatsOf(c *corpus.Corpus) Stats {
 	stats := Stats{Counts: []Count{}}
 	groups := map[string]bool{}
-	for _, bug := range slices.Concat(c.Bugs, c.SWEBugs) {
+	for _, bug := range c.Bugs {
 		groups[bug.Group] = true
 		stats.Bugs++
 		stats.WithReport += min(1, len(bug.Title))
@@ -53,9 +54,15 @@ func StatsOf(c *corpus.Corpus) Stats {
 	for _, verdict := range c.PeerVerdicts {
 		verdicts = append(verdicts, &corpus.Patch{Bug: verdict.Bug, Label: verdict.Label})
 	}
-	stats.add("file", map[string][]*corpus.Patch{"patches": c.Patches, "swe-patches": c.SWEPatches, "quatrain-pairs": pairs, "peer-verdicts": verdicts})
-	stats.add("protocol", map[string][]*corpus.Patch{"tools": c.ToolRows(), "swe": c.SWERows(), "paper": pairs})
-	patches := slices.Concat(c.Patches, c.SWEPatches)
+	files := split(c.Patches, func(row *corpus.Patch) string { return strings.TrimPrefix(row.Set+"-patches", "-") })
+	files["quatrain-pairs"], files["peer-verdicts"] = pairs, verdicts
+	stats.add("file", files)
+	protocols := map[string][]*corpus.Patch{"tools": c.ToolRows(), "paper": pairs}
+	for _, set := range c.Sets() {
+		protocols[set] = c.Rows(set)
+	}
+	stats.add("protocol", protocols)
+	patches := c.Patches
 	stats.add("benchmark", split(patches, func(row *corpus.Patch) string { return cmp.Or(row.Benchmark, c.Bug(row.Bug).Benchmark) }))
 	stats.add("origin", split(patches, func(row *corpus.Patch) string { return string(row.Origin) }))
 	stats.add("era", split(patches, func(row *corpus.Patch) string { return row.Era }))

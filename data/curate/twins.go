@@ -2,7 +2,6 @@ package curate
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -31,7 +30,7 @@ func findTwins(ctx context.Context, c *corpus.Corpus) ([]twins, error) {
 			found = append(found, twins{first, bug, trait})
 		}
 	}
-	for _, bug := range slices.Concat(c.Bugs, c.SWEBugs) {
+	for _, bug := range c.Bugs {
 		note(bug, "report", fingerprint(bug))
 		note(bug, "URL", strings.TrimRight(bug.URL, "/"))
 	}
@@ -87,7 +86,7 @@ func regroup(ctx context.Context, c *corpus.Corpus) error {
 			joined[max(a, b)] = min(a, b)
 		}
 	}
-	bugs, reserved := slices.Concat(c.Bugs, c.SWEBugs), map[string]bool{}
+	bugs, reserved := c.Bugs, map[string]bool{}
 	for _, bug := range bugs {
 		bug.Group = root(bug.Group)
 		reserved[bug.Group] = reserved[bug.Group] || bug.Reserved

@@ -168,7 +168,7 @@ func TestSWEResultsInEveryShape(t *testing.T) {
 			}
 			return SWE(t.Context(), b, run(results))
 		})
-		wantRows(t, c.SWERows(), "i-1 correct agent", "i-2 incorrect agent")
+		wantRows(t, c.Rows(corpus.SWE), "i-1 correct agent", "i-2 incorrect agent")
 		wantWarnings(t, warnings, "preds.jsonl:3: the results have no outcome for i-3")
 		if len(c.DeveloperFixes()) != 3 || c.Bug("i-2").Title != "guess" || c.Bug("i-2").Project != "o/r" {
 			t.Errorf("%s: got %+v", results, c.Bug("i-2"))

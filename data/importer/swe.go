@@ -118,7 +118,7 @@ func addInstances(b *curate.Builder, path string, wanted map[string]bool) error 
 		if bug.ID == "" || !wanted[bug.ID] {
 			continue
 		}
-		bug.SWE, bug.Project = true, cmp.Or(bug.Project, instance.Repo)
+		bug.Set, bug.Project = corpus.SWE, cmp.Or(bug.Project, instance.Repo)
 		bug.Benchmark = cmp.Or(bug.Benchmark, sweName)
 		if b.AddBug(bug); instance.Patch != "" {
 			b.AddPatch(record.String(), developerFix(bug.ID, instance.Patch, filepath.Base(path)))

@@ -33,10 +33,14 @@ type bugRow struct {
 }
 
 func (r *bugRow) bug() corpus.Bug {
+	set := ""
+	if r.InstanceID != "" || strings.HasPrefix(r.Benchmark, sweName) {
+		set = corpus.SWE
+	}
 	return corpus.Bug{
 		Report: *r.Report(), Benchmark: r.Benchmark, Project: strings.TrimSpace(r.Project), Group: strings.TrimSpace(string(r.Group)),
 		Reserved: bool(r.Reserved), TrackerID: string(r.TrackerID), URL: strings.TrimSpace(cmp.Or(r.HTMLURL, r.URL)), ReportKind: r.ReportKind, Subsets: r.Subsets,
-		SWE: r.InstanceID != "" || strings.HasPrefix(r.Benchmark, sweName),
+		Set: set,
 	}
 }
 
@@ -104,7 +108,7 @@ func Table(ctx context.Context, b *curate.Builder, path string, reportsOnly bool
 			continue
 		}
 		bug := bugFields.bug()
-		isPatch := patchFields.Label+patchFields.Correct != "" || patchFields.Diff+patchFields.File+patchFields.ModelPatch != "" || (patchFields.Written != "" && !bug.SWE)
+		isPatch := patchFields.Label+patchFields.Correct != "" || patchFields.Diff+patchFields.File+patchFields.ModelPatch != "" || (patchFields.Written != "" && bug.Set == "")
 		if owner := strings.TrimSpace(cmp.Or(string(patchFields.Bug), string(patchFields.BugID), bugFields.InstanceID)); owner != "" || isPatch {
 			bug.ID = owner
 		}

@@ -54,7 +54,7 @@ func addJava(c *corpus.Corpus, id, noun string) {
 }
 
 func addPython(c *corpus.Corpus, id, noun, era string) {
-	c.SWEBugs = append(c.SWEBugs, &corpus.Bug{Report: crash(id, noun), Project: "app"})
+	c.Bugs = append(c.Bugs, &corpus.Bug{Report: crash(id, noun), Project: "app", Set: corpus.SWE})
 	for n, added := range []string{"if %s is None: return None", "return %s", `%s = "42"`} {
 		label := corpus.Incorrect
 		if n == 0 {
@@ -62,6 +62,6 @@ func addPython(c *corpus.Corpus, id, noun, era string) {
 		}
 		diff := fmt.Sprintf("--- a/parser.py\n+++ b/parser.py\n@@ -1,2 +1,3 @@\n def parse(%s):\n+    %s\n     return %[1]s.strip()\n",
 			noun, fmt.Sprintf(added, noun))
-		c.SWEPatches = append(c.SWEPatches, &corpus.Patch{ID: fmt.Sprint(id, "_", n), Bug: id, Label: label, Origin: corpus.LLM, Era: era, Diff: diff})
+		c.Patches = append(c.Patches, &corpus.Patch{ID: fmt.Sprint(id, "_", n), Bug: id, Label: label, Origin: corpus.LLM, Era: era, Diff: diff, Set: corpus.SWE})
 	}
 }

@@ -47,7 +47,11 @@ func describeRows(ctx context.Context, c *corpus.Corpus, patches []*corpus.Patch
 
 // toolRows are tools' and agents' patches.
 func toolRows(ctx context.Context, c *corpus.Corpus) ([]row, error) {
-	return describeRows(ctx, c, slices.Concat(c.ToolRows(), c.SWERows()), func(p *corpus.Patch) string { return p.Diff })
+	patches := c.ToolRows()
+	for _, set := range c.Sets() {
+		patches = append(patches, c.Rows(set)...)
+	}
+	return describeRows(ctx, c, patches, func(p *corpus.Patch) string { return p.Diff })
 }
 
 // fixRows are developers' fixes, under their built-in descriptions and under their commit messages.

@@ -62,7 +62,7 @@ func NewTrainer(ctx context.Context, c *corpus.Corpus, options Options) (*Traine
 // attempted chooses the bug groups that have a tool's patch.
 func attempted(c *corpus.Corpus) func(group string) bool {
 	groups := map[string]bool{}
-	for _, p := range slices.Concat(c.Patches, c.SWEPatches) {
+	for _, p := range c.Patches {
 		if p.Origin != corpus.Developer {
 			groups[c.Bug(p.Bug).Group] = true
 		}
