@@ -23,7 +23,7 @@ type advisoryInput struct {
 }
 
 func readAdvisories(command *cobra.Command, names []string, trackers *trackerFlags) []advisoryInput {
-	client := advisory.NewClient()
+	client := advisory.NewClient(os.Getenv)
 	client.Refresh = trackers.refresh
 	var inputs []advisoryInput
 	for _, name := range names {

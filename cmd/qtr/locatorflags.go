@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -56,7 +57,7 @@ func (f *locatorFlags) open(command *cobra.Command) (locator api.Locator, err er
 		locator.Repositories[name] = &api.Repository{Dir: dir}
 	}
 	if f.fetch {
-		locator.Advisories = advisory.NewClient()
+		locator.Advisories = advisory.NewClient(os.Getenv)
 	}
 	locator.Model, err = locate.Open(f.model)
 	return locator, err

@@ -1,11 +1,13 @@
-// Package advisory reads security advisories: OSV, CVE 5 and NVD records, plain
+// Package advisory reads security advisories: OSV, GitHub, CVE and NVD records, plain
 // text, and advisories labelled with their fixes.
 package advisory
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -13,8 +15,10 @@ import (
 
 // An Advisory describes a flaw. Only its description is sure to be there.
 type Advisory struct {
-	ID          string   `json:"id,omitempty"`
-	Aliases     []string `json:"aliases,omitempty"`
+	ID      string   `json:"id,omitempty"`
+	Aliases []string `json:"aliases,omitempty"`
+	// Upstream are the ids of the flaws that a distribution's advisory passes on.
+	Upstream    []string `json:"upstream,omitempty"`
 	Description string   `json:"description"`
 	Published   Date     `json:"published,omitzero"`
 	// CWEs are weakness types, such as "CWE-79".
@@ -37,6 +41,25 @@ type Range struct {
 	Fixed        string `json:"fixed,omitempty"`
 	LastAffected string `json:"last_affected,omitempty"`
 }
+
+// addVersions reads versions as GitHub writes them: ">= 2.0.0, < 2.0.7", "<= 1.4" or "= 3.1".
+func (a *Advisory) addVersions(text string) {
+	var span Range
+	for _, match := range constraint().FindAllStringSubmatch(text, -1) {
+		switch relation, version := match[1], match[2]; relation {
+		case ">", ">=":
+			span.Introduced = version
+		case "<":
+			a.Ranges, span = append(a.Ranges, Range{Introduced: span.Introduced, Fixed: version}), Range{}
+		case "<=":
+			a.Ranges, span = append(a.Ranges, Range{Introduced: span.Introduced, LastAffected: version}), Range{}
+		default:
+			a.AffectedVersions = append(a.AffectedVersions, version)
+		}
+	}
+}
+
+var constraint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([<>]?=?)\s*([\w.+-]*\d[\w.+-]*)`) })
 
 // A Date is a day in UTC. The zero Date is unknown.
 type Date struct{ day time.Time }
@@ -73,7 +96,7 @@ func (a *Advisory) Bare() *Advisory {
 // tidy makes equal the records that differ only in line ends, blanks, repeats and how accents are stored.
 func (a *Advisory) tidy() *Advisory {
 	a.Description = strings.TrimSpace(norm.NFC.String(strings.ReplaceAll(a.Description, "\r\n", "\n")))
-	for _, list := range []*[]string{&a.Aliases, &a.CWEs, &a.AffectedVersions, &a.FixedVersions, &a.References, &a.Symbols, &a.FixedCommits} {
+	for _, list := range []*[]string{&a.Aliases, &a.Upstream, &a.CWEs, &a.AffectedVersions, &a.FixedVersions, &a.References, &a.Symbols, &a.FixedCommits} {
 		*list = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(*list))), func(item string) bool { return item == "" })
 	}
 	a.CWEs = slices.DeleteFunc(a.CWEs, func(cwe string) bool { return !strings.HasPrefix(cwe, "CWE-") })

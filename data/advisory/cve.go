@@ -116,13 +116,7 @@ func (v cveVersion) addTo(a *Advisory) {
 	case isRange:
 		a.Ranges = append(a.Ranges, Range{v.Version, v.LessThan, v.LessThanOrEqual})
 	case strings.Contains(v.Version, "<"):
-		// GitHub writes ranges as text: ">= 2.0.0, < 2.0.7".
-		from, to, _ := strings.Cut(v.Version, "<")
-		span := Range{Introduced: strings.Trim(from, ">=, "), Fixed: strings.TrimSpace(to)}
-		if last, inclusive := strings.CutPrefix(to, "="); inclusive {
-			span.Fixed, span.LastAffected = "", strings.TrimSpace(last)
-		}
-		a.Ranges = append(a.Ranges, span)
+		a.addVersions(v.Version)
 	default:
 		a.AffectedVersions = append(a.AffectedVersions, v.Version)
 	}

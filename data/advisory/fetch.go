@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
@@ -21,6 +20,8 @@ var ErrNotFound = errors.New("no such advisory")
 
 const (
 	fetched cache.Store = "advisories"
+	// cacheFormat changes when a record would be read differently.
+	cacheFormat = "2"
 	// Records gain versions and references after publication, so a cached one is asked for again after this long.
 	freshFor = 7 * 24 * time.Hour
 )
@@ -37,11 +38,11 @@ type Client struct {
 }
 
 // NewClient returns a client for $QTR_OSV_URL and $QTR_NVD_URL, or else the public services, with $NVD_API_KEY.
-func NewClient() *Client {
+func NewClient(getenv func(string) string) *Client {
 	return &Client{
-		OSV:    cmp.Or(os.Getenv("QTR_OSV_URL"), "https://api.osv.dev"),
-		NVD:    cmp.Or(os.Getenv("QTR_NVD_URL"), "https://services.nvd.nist.gov"),
-		NVDKey: os.Getenv("NVD_API_KEY"),
+		OSV:    cmp.Or(getenv("QTR_OSV_URL"), "https://api.osv.dev"),
+		NVD:    cmp.Or(getenv("QTR_NVD_URL"), "https://services.nvd.nist.gov"),
+		NVDKey: getenv("NVD_API_KEY"),
 	}
 }
 
@@ -56,7 +57,7 @@ func (c *Client) Fetch(ctx context.Context, id string) (*Advisory, error) {
 		return nil, fmt.Errorf("%q is not a CVE, GHSA or OSV id", id)
 	}
 	id = canonicalID(id)
-	key := cache.Key(c.OSV, c.NVD, id)
+	key := cache.Key(cacheFormat, c.OSV, c.NVD, id)
 	var old cached
 	if c.Refresh || !fetched.GetJSON(key, &old) {
 		old = cached{}

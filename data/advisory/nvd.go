@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // nvdRecord is an answer of NVD's API 2.0 or a 1.1 feed, or one item of either.
@@ -24,16 +25,8 @@ type nvdCVE struct {
 	Descriptions   translations
 	Weaknesses     []struct{ Description translations }
 	Configurations []nvdNode
-	// References is a list in 2.0 and an object in 1.1.
-	References nvdReferences
-
-	Meta        struct{ ID string } `json:"CVE_data_meta"`
-	Description struct {
-		Data translations `json:"description_data"`
-	}
-	ProblemType struct {
-		Data []struct{ Description translations } `json:"problemtype_data"`
-	}
+	// A 1.1 item is a record of CVE 4.0, with which 2.0 shares the references.
+	cve4Record
 }
 
 type nvdNode struct {
@@ -57,45 +50,74 @@ func (r *nvdRecord) advisories() []*Advisory {
 	if cve.ID == "" && cve.Meta.ID == "" {
 		return all
 	}
-	a := &Advisory{
-		ID: cmp.Or(cve.ID, cve.Meta.ID), Description: cmp.Or(cve.Descriptions.english(), cve.Description.Data.english()),
-		Published: cmp.Or(cve.Published, r.PublishedDate), Withdrawn: cve.VulnStatus == "Rejected",
-	}
-	for _, weakness := range slices.Concat(cve.Weaknesses, cve.ProblemType.Data) {
+	a := cve.cve4Record.advisories()[0]
+	a.ID, a.Description = cmp.Or(cve.ID, a.ID), cmp.Or(cve.Descriptions.english(), a.Description)
+	a.Published, a.Withdrawn = cmp.Or(cve.Published, r.PublishedDate), a.Withdrawn || cve.VulnStatus == "Rejected"
+	for _, weakness := range cve.Weaknesses {
 		for _, name := range weakness.Description {
 			a.CWEs = append(a.CWEs, name.Value)
 		}
 	}
-	for _, reference := range cve.References {
-		a.References = append(a.References, reference.URL)
+	for _, match := range ownMatches(nvdNode{Nodes: append(cve.Configurations, r.Configurations)}.vulnerable(), a.Description) {
+		if match.isRange() {
+			a.Ranges = append(a.Ranges, Range{match.VersionStartIncluding, match.VersionEndExcluding, match.VersionEndIncluding})
+		} else {
+			a.AffectedVersions = append(a.AffectedVersions, strings.Trim(match.field(cpeVersion)+"-"+match.field(cpeUpdate), "-*"))
+		}
 	}
-	product := ""
-	nvdNode{Nodes: append(cve.Configurations, r.Configurations)}.addTo(a, &product)
 	return append(all, a)
 }
 
-// addTo adds the versions of the first vulnerable product. The later ones are distributions and products that bundle it.
-func (n nvdNode) addTo(a *Advisory, product *string) {
-	for _, match := range slices.Concat(n.Matches, n.OldMatches) {
-		// cpe:2.3:PART:VENDOR:PRODUCT:VERSION:UPDATE:...
-		cpe := strings.Split(cmp.Or(match.Criteria, match.CPE23URI), ":")
-		if !match.Vulnerable || len(cpe) < 7 || cpe[2] != "a" {
-			continue
-		}
-		*product = cmp.Or(*product, cpe[3]+":"+cpe[4])
-		switch {
-		case *product != cpe[3]+":"+cpe[4]:
-		case match.VersionEndExcluding != "" || match.VersionEndIncluding != "":
-			a.Ranges = append(a.Ranges, Range{match.VersionStartIncluding, match.VersionEndExcluding, match.VersionEndIncluding})
-		default:
-			a.AffectedVersions = append(a.AffectedVersions, strings.Trim(cpe[5]+"-"+cpe[6], "-*"))
-		}
+// The fields of cpe:2.3:PART:VENDOR:PRODUCT:VERSION:UPDATE.
+const (
+	cpePart = iota + 2
+	_
+	cpeProduct
+	cpeVersion
+	cpeUpdate
+)
+
+func (m nvdMatch) field(i int) string {
+	if fields := strings.Split(cmp.Or(m.Criteria, m.CPE23URI), ":"); i < len(fields) {
+		return strings.ReplaceAll(fields[i], `\`, "")
 	}
-	for _, child := range slices.Concat(n.Nodes, n.Children) {
-		child.addTo(a, product)
-	}
+	return ""
 }
 
+func (m nvdMatch) isRange() bool { return m.VersionEndExcluding != "" || m.VersionEndIncluding != "" }
+
+func (n nvdNode) vulnerable() []nvdMatch {
+	matches := slices.DeleteFunc(slices.Concat(n.Matches, n.OldMatches), func(m nvdMatch) bool { return !m.Vulnerable })
+	for _, child := range slices.Concat(n.Nodes, n.Children) {
+		matches = append(matches, child.vulnerable()...)
+	}
+	return matches
+}
+
+// ownMatches leaves out the distributions and products that only bundle the flawed one. It keeps the products
+// that the description names, or else the first. An operating system without a range is taken for a distribution.
+func ownMatches(matches []nvdMatch, description string) []nvdMatch {
+	words := func(text string) string {
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
+	}
+	description = words(description)
+	first, own := "", map[string]bool{}
+	for _, match := range matches {
+		product := match.field(cpeProduct)
+		named := strings.Contains(description, words(product))
+		if match.field(cpePart) == "a" || match.isRange() || named && match == matches[0] {
+			if first = cmp.Or(first, product); named {
+				own[product] = true
+			}
+		}
+	}
+	if len(own) == 0 {
+		own[first] = true
+	}
+	return slices.DeleteFunc(matches, func(m nvdMatch) bool { return !own[m.field(cpeProduct)] })
+}
+
+// nvdReferences is a list in NVD 2.0 and an object in CVE 4.0.
 type nvdReferences []struct{ URL string }
 
 func (r *nvdReferences) UnmarshalJSON(data []byte) error {

@@ -1,9 +1,6 @@
 package advisory
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // osvRecord is a record in the schema of ossf/osv-schema.
 type osvRecord struct {
@@ -32,7 +29,7 @@ type osvRecord struct {
 
 func (r *osvRecord) advisories() []*Advisory {
 	a := &Advisory{
-		ID: r.ID, Aliases: slices.Concat(r.Aliases, r.Upstream), Description: r.Summary + "\n\n" + r.Details,
+		ID: r.ID, Aliases: r.Aliases, Upstream: r.Upstream, Description: r.Summary + "\n\n" + r.Details,
 		Published: r.Published, CWEs: r.Database.CWEs, Withdrawn: !r.Withdrawn.IsZero(),
 	}
 	for _, reference := range r.References {
@@ -60,4 +57,21 @@ func (r *osvRecord) advisories() []*Advisory {
 		}
 	}
 	return []*Advisory{a}
+}
+
+// osvAnswer is an answer of OSV's API to one query, or to a batch of them. A batch gives only ids.
+type osvAnswer struct {
+	Vulns   []osvRecord
+	Results []osvAnswer
+}
+
+func (r *osvAnswer) advisories() []*Advisory {
+	var all []*Advisory
+	for _, record := range r.Vulns {
+		all = append(all, record.advisories()...)
+	}
+	for _, result := range r.Results {
+		all = append(all, result.advisories()...)
+	}
+	return all
 }

@@ -138,7 +138,7 @@ func FromText(id, prose string) *Advisory {
 	return a.tidy()
 }
 
-// Decode reads one JSON value: an OSV, CVE 5 or NVD record, an answer of NVD, an Advisory or a bug report.
+// Decode reads one JSON value: an OSV, GitHub, CVE or NVD record, an answer of OSV or NVD, an Advisory or a bug report.
 func Decode(data []byte) ([]*Advisory, error) {
 	var keys map[string]json.RawMessage
 	if err := json.Unmarshal(data, &keys); err != nil {
@@ -148,6 +148,14 @@ func Decode(data []byte) ([]*Advisory, error) {
 	switch {
 	case keys["cveMetadata"] != nil:
 		record = new(cveRecord)
+	case keys["CVE_data_meta"] != nil:
+		record = new(cve4Record)
+	case keys["ghsa_id"] != nil:
+		record = new(githubRecord)
+	case keys["security_advisory"] != nil:
+		record = new(githubAlert)
+	case keys["vulns"] != nil || keys["results"] != nil && len(keys) == 1:
+		record = new(osvAnswer)
 	case keys["vulnerabilities"] != nil || keys["CVE_Items"] != nil || keys["cve"] != nil:
 		record = new(nvdRecord)
 	case keys["descriptions"] != nil:
@@ -167,7 +175,7 @@ func Decode(data []byte) ([]*Advisory, error) {
 		if a.tidy(); len(a.Description) > MaxText {
 			return nil, fmt.Errorf("the description is %w", &text.LimitError{Limit: MaxText})
 		} else if a.Description == "" && a.ID == "" {
-			return nil, errors.New("not an advisory; give an OSV, CVE 5 or NVD record, or plain text")
+			return nil, errors.New("not an advisory; give an OSV, GitHub, CVE or NVD record, or plain text")
 		}
 	}
 	return all, nil

@@ -83,7 +83,7 @@ func (q *Query) readIDs(prose string) (numbers []terms.Term) {
 			numbers = append(numbers, terms.Hash(number))
 		}
 	}
-	for id := range terms.IDs(q.Advisory.ID + " " + strings.Join(q.Advisory.Aliases, " ")) {
+	for id := range terms.IDs(q.Advisory.ID + " " + strings.Join(slices.Concat(q.Advisory.Aliases, q.Advisory.Upstream), " ")) {
 		if !id.IsVulnerability() {
 			note(&q.Tickets, id)
 			continue
