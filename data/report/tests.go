@@ -6,39 +6,32 @@ import (
 	"io"
 
 	"qtr/internal/jsonl"
+	"qtr/internal/testlog"
 	"qtr/internal/text"
 )
 
-// A failure is cut as in the corpora that models learn from.
-const (
-	maxTests        = 50
-	maxFrames       = 8
-	maxMessageBytes = 1500
-)
+// maxTests is as many failures as the corpora keep.
+const maxTests = 50
 
-// ReadTests reads the failures in a test run's output: Defects4J's failing_tests,
-// JUnit XML, JSON, or the log of Maven, Gradle, JUnit, pytest, unittest or go test.
+// ReadTests reads the failures in a test run's output: a JSON list of them, or whatever [testlog.Parse] reads.
 // Other text is one failure without a name. Errors call the input name.
 func ReadTests(name string, r io.Reader) ([]FailingTest, error) {
-	// Logs quote whatever bytes the program printed, so they need not be valid UTF-8.
 	data, err := text.ReadAll(text.NewSourceReader(r), MaxBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	data = bytes.TrimSpace(bytes.ToValidUTF8(data, []byte("\ufffd")))
 	var tests []FailingTest
 	switch {
-	case isJSON(name, data):
-		tests, err = jsonTests(name, data)
-	case bytes.HasPrefix(data, []byte("<?xml")) || bytes.HasPrefix(data, []byte("<testsuite")):
-		tests, err = junitTests(name, data)
 	case bytes.IndexByte(data[:min(len(data), 16)], 0) >= 0:
-		err = fmt.Errorf("%s: %w", name, errBinary)
+		return nil, fmt.Errorf("%s: %w", name, errBinary)
+	case isJSON(name, data) && !testlog.IsJSON(data):
+		if tests, err = jsonTests(name, bytes.ToValidUTF8(data, []byte("\ufffd"))); err != nil {
+			return nil, err
+		}
 	default:
-		tests = logTests(tidy(string(data)))
-	}
-	if err != nil {
-		return nil, err
+		if tests, err = logTests(data); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	if len(tests) == 0 {
 		return nil, fmt.Errorf("%s shows no failing test; give the output of a run on the unpatched code", name)
@@ -48,6 +41,29 @@ func ReadTests(name string, r io.Reader) ([]FailingTest, error) {
 		tests[i].Message = shorten(tidy(tests[i].Message))
 	}
 	return tests, nil
+}
+
+func logTests(data []byte) ([]FailingTest, error) {
+	log, err := testlog.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	var tests []FailingTest
+	for _, failure := range log.Failures() {
+		tests = append(tests, FailingTest{Name: failure.Name, Message: failure.Message})
+	}
+	switch {
+	case tests != nil:
+		return tests, nil
+	case log.BuildFailure != "":
+		return []FailingTest{{Message: log.BuildFailure}}, nil
+	case log.Known && log.Summary.Failed == 0:
+		return nil, nil
+	}
+	if message := testlog.Trouble(data); message != "" {
+		return []FailingTest{{Message: message}}, nil
+	}
+	return nil, nil
 }
 
 func jsonTests(name string, data []byte) ([]FailingTest, error) {

@@ -1,0 +1,142 @@
+package testlog
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+const (
+	scriptPath     = `(\S+\.(?:[cm]?[jt]sx?|vue|svelte|coffee))`
+	jestResultsKey = `"testResults":`
+)
+
+var (
+	scriptFile  = pattern(`^` + scriptPath + `$`)
+	jestFile    = pattern(`^ ?(?:PASS|FAIL) +(?:\S+ +)?` + scriptPath + `(?: \(.*\))?$`)
+	jestOutcome = pattern(`^ +([✓√✕×]|○ skipped|✎ todo) (.*?)(?: \([\d.]+ ?m?s\))?$`)
+)
+
+func (l *Log) readJest(lines []string) {
+	file := ""
+	for i, line := range lines {
+		title, isFailure := strings.CutPrefix(strings.TrimLeft(line, " "), "● ")
+		if hasPrefix(strings.TrimPrefix(line, " "), "PASS ", "FAIL ") {
+			if found := match(jestFile, line, ""); found != nil {
+				file = found[1]
+				l.readJestTree(file, until(lines[i+1:], func(line string) bool { return indentation(line) < 2 || strings.HasPrefix(line, "  ● ") }))
+			}
+		} else if totals, ok := strings.CutPrefix(line, "Tests:   "); ok {
+			l.addTotals(totals)
+		} else if isFailure && title != "Console" && (file != "" && indentation(line) == 2 || strings.Contains(title, " › ")) {
+			message := indented(lines[i+1:], max(2, indentation(line)))
+			if title == "Test suite failed to run" {
+				l.failLoad(file, message...)
+			} else {
+				l.add(qualified(file, strings.ReplaceAll(title, " › ", " > ")), Failed, message...)
+			}
+		}
+	}
+}
+
+// readJestTree reads the list of --verbose, in which each suite is indented by two more spaces.
+func (l *Log) readJestTree(file string, lines []string) {
+	var suites []string
+	for _, line := range lines {
+		suites = suites[:min(len(suites), indentation(line)/2-1)]
+		if found := match(jestOutcome, line, ""); found != nil {
+			mark, _, _ := strings.Cut(found[1], " ")
+			l.add(scriptTestName(file, suites, found[2]), statusOf(mark))
+		} else {
+			suites = append(suites, strings.TrimSpace(line))
+		}
+	}
+}
+
+func scriptTestName(file string, suites []string, title string) string {
+	return qualified(file, strings.Join(append(slices.Clip(suites), title), " > "))
+}
+
+var jestResults = pattern(`\{\s*"num[A-Z]`)
+
+// readJestJSON reads what Jest's --json and Vitest's JSON reporter write, if data holds that.
+func (l *Log) readJestJSON(data []byte) bool {
+	if !bytes.Contains(data, []byte(jestResultsKey)) {
+		return false
+	}
+	var results struct {
+		TestResults []struct {
+			Name, Status, Message string
+			AssertionResults      []struct {
+				Title, Status                   string
+				AncestorTitles, FailureMessages []string
+			}
+		}
+	}
+	if at := jestResults().FindIndex(data); at == nil || json.NewDecoder(bytes.NewReader(data[at[0]:])).Decode(&results) != nil {
+		return false
+	}
+	l.Known = true
+	for _, file := range results.TestResults {
+		explained := false
+		for _, test := range file.AssertionResults {
+			if status := statusOf(test.Status); status != 0 {
+				explained = explained || status == Failed
+				l.add(scriptTestName(file.Name, test.AncestorTitles, test.Title), status, plainLines(strings.Join(test.FailureMessages, "\n"))...)
+			}
+		}
+		if statusOf(file.Status) == Failed && !explained {
+			l.failSuite(file.Name, plainLines(file.Message)...)
+			if len(file.AssertionResults) == 0 {
+				l.failBuild(plainLines(file.Message)...)
+			}
+		}
+	}
+	return true
+}
+
+const vitestProject = `(?:\|[^|]+\| | \S+  )?`
+
+var (
+	vitestFile    = pattern(`^ [❯✓↓] ` + vitestProject + scriptPath + ` +\(\d+ tests?`)
+	vitestOutcome = pattern(`^ +([✓×↓□]) ` + vitestProject + `(?:` + scriptPath + ` > )?(.+?)(?: +\d+ms)?(?: \((?:retry|repeat) x\d+\))?$`)
+	vitestFailure = pattern(`^ FAIL  ` + vitestProject + scriptPath + `(?: > (.+)| \[ .* \])$`)
+)
+
+func (l *Log) readVitest(lines []string) {
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
+		if totals, ok := strings.CutPrefix(line, "      Tests  "); ok {
+			l.addTotals(totals)
+		} else if totals, ok := strings.CutPrefix(line, "     Errors  "); ok {
+			l.addTotals(totals)
+		} else if found := match(vitestFile, line, " test"); found != nil {
+			l.readVitestTree(found[1], indented(lines[i+1:], 1))
+		} else if found := match(vitestOutcome, line, " > "); found != nil && found[2] != "" {
+			l.add(qualified(found[2], found[3]), statusOf(found[1]))
+		} else if match(vitestFailure, line, " FAIL  ") != nil {
+			// Tests that fail alike share one message.
+			headings := until(lines[i:], func(line string) bool { return match(vitestFailure, line, " FAIL  ") == nil })
+			i += len(headings) - 1
+			message := paragraph(until(lines[i+1:], func(line string) bool { return hasPrefix(line, "⎯⎯", " FAIL  ", " Test Files  ") }))
+			for _, heading := range headings {
+				found := vitestFailure().FindStringSubmatch(heading)
+				l.record(Test{Name: qualified(found[1], found[2]), Status: Failed, Message: message, Suite: found[2] == ""})
+				if found[2] == "" && l.BuildFailure == "" {
+					l.failBuild(message)
+				}
+			}
+		}
+	}
+}
+
+// readVitestTree reads the tests listed below a file. Newer versions list them without their
+// suites, so a failure is left to the closing report, which always gives the whole name.
+func (l *Log) readVitestTree(file string, lines []string) {
+	for _, line := range until(lines, func(line string) bool { return line == "" }) {
+		if found := match(vitestOutcome, line, ""); found != nil && found[2] == "" && statusOf(found[1]) != Failed {
+			l.add(qualified(file, found[3]), statusOf(found[1]))
+		}
+	}
+}
