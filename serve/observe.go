@@ -42,7 +42,7 @@ func newMetrics(s *Server) *metrics {
 		gauge("qtr_requests_admitted", "Requests that are being judged or wait for their turn.", func() float64 { return float64(len(s.gate.admitted)) }),
 		gauge("qtr_requests_working", "Requests that are being judged.", func() float64 { return float64(len(s.gate.working)) }),
 		gauge("qtr_job_candidates_pending", "Candidates of jobs that wait for a result.", func() float64 {
-			pending, err := s.pendingCandidates(context.Background())
+			pending, err := s.config.Jobs.Pending(context.Background())
 			if err != nil {
 				return math.NaN()
 			}
@@ -100,8 +100,8 @@ func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 
 func (r *recorder) WriteHeader(status int) {
 	r.status = status
-	if status == http.StatusTooManyRequests {
-		r.Header().Set("Retry-After", retryAfter)
+	if seconds, ok := retryAfter[status]; ok {
+		r.Header().Set("Retry-After", seconds)
 	}
 	r.ResponseWriter.WriteHeader(status)
 }

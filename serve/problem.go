@@ -15,9 +15,11 @@ import (
 const (
 	// statusClientLeft is nginx's name for a request that nobody waits for any more. Only logs see it.
 	statusClientLeft = 499
-	retryAfter       = "1"
 	maxDetails       = 10
 )
+
+// retryAfter has the seconds after which a request that got a status may be sent again.
+var retryAfter = map[int]string{http.StatusTooManyRequests: "1", http.StatusServiceUnavailable: "5"}
 
 var errBusy = errors.New("the server is busy; try again shortly")
 
@@ -50,6 +52,8 @@ func statusOf(err error) int {
 		return http.StatusBadGateway
 	case errors.Is(err, errBusy), errors.Is(err, jobs.ErrFull):
 		return http.StatusTooManyRequests
+	case errors.Is(err, jobs.ErrUnavailable):
+		return http.StatusServiceUnavailable
 	}
 	return http.StatusInternalServerError
 }

@@ -137,7 +137,7 @@ func (a answer) want(status int, parts ...string) answer {
 	if kind := a.header.Get("Content-Type"); status >= 400 && (kind != "application/problem+json" || len(a.body) > 2000) {
 		a.t.Errorf("a refusal of %d bytes of %s", len(a.body), kind)
 	}
-	if (status == http.StatusTooManyRequests) != (a.header.Get("Retry-After") != "") {
+	if (status == 429 || status == 503) != (a.header.Get("Retry-After") != "") {
 		a.t.Errorf("status %d with Retry-After %q", status, a.header.Get("Retry-After"))
 	}
 	for _, part := range parts {

@@ -3,7 +3,6 @@ package serve
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -48,8 +47,8 @@ func (s *Server) addStatusRoutes(routes huma.API) {
 		if s.stopping.Err() != nil {
 			return nil, huma.Error503ServiceUnavailable("the server is stopping")
 		}
-		if _, err := s.pendingCandidates(ctx); err != nil {
-			return nil, huma.Error503ServiceUnavailable("the job database does not answer")
+		if _, err := s.config.Jobs.Pending(ctx); err != nil {
+			return nil, problem(err)
 		}
 		return well, nil
 	})
@@ -61,10 +60,4 @@ func (s *Server) addStatusRoutes(routes huma.API) {
 			Limits: Limits{maxBody, api.MaxBugCandidates, maxJobBody, api.MaxBatchCandidates},
 		}}, nil
 	})
-}
-
-func (s *Server) pendingCandidates(ctx context.Context) (int, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	return s.config.Jobs.Pending(ctx)
 }

@@ -2,12 +2,17 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"qtr/internal/cache"
 	"qtr/serve"
 	"qtr/serve/jobs"
 )
@@ -40,4 +45,36 @@ func (f *jobFlags) check() error {
 		return usageErrorf("--lease must be at least 1s, and --grace above 0")
 	}
 	return nil
+}
+
+// open opens the chosen database, or else the user's own.
+func (f *jobFlags) open(ctx context.Context, options jobs.Options) (queue *jobs.Queue, err error) {
+	if options.Database = f.database; f.database == "" {
+		if options.Database, err = defaultDatabase(); err != nil {
+			return nil, err
+		}
+	}
+	queue, err = jobs.Open(ctx, options)
+	if errors.Is(err, jobs.ErrInUse) {
+		return nil, fmt.Errorf("%w; stop that one, or give this server its own --database", err)
+	} else if err != nil {
+		return nil, err
+	}
+	if earlier, err := cache.Dir("jobs"); err == nil && f.database == "" {
+		queue.Adopt(ctx, earlier)
+	}
+	return queue, nil
+}
+
+// defaultDatabase is in the XDG state folder, which, unlike the cache, nothing clears.
+func defaultDatabase() (string, error) {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("no folder for jobs: %w; give --database", err)
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	return filepath.Join(state, "qtr", "jobs.db"), nil
 }

@@ -47,7 +47,7 @@ only the reports, trackers and repositories that these flags name.`,
 	flags.DurationVar(&f.queue.Retention, "retention", jobs.DefaultRetention, "how long a finished job is kept")
 	f.service = addServiceFlags(command)
 	f.locator = addLocatorFlags(command)
-	f.jobs = addJobFlags(command, "SQLite file or postgres:// `URL` for jobs (default $QTR_DATABASE, or a file in the cache)")
+	f.jobs = addJobFlags(command, "SQLite file or PostgreSQL `URL` for jobs (default $QTR_DATABASE, or ~/.local/state/qtr/jobs.db)")
 	return command
 }
 
@@ -71,8 +71,8 @@ func (f *serveFlags) run(command *cobra.Command) error {
 	if config.Service.Locator, err = f.locator.open(command); err != nil {
 		return err
 	}
-	f.queue.Database, f.queue.Log = f.jobs.database, log
-	if config.Jobs, err = jobs.Open(command.Context(), f.queue); err != nil {
+	f.queue.Log = log
+	if config.Jobs, err = f.jobs.open(command.Context(), f.queue); err != nil {
 		return err
 	}
 	defer config.Jobs.Close()

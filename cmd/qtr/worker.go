@@ -17,7 +17,7 @@ Start any number of workers, on any machines, with the same model flags as the s
 		Args:    cobra.NoArgs,
 	}
 	serviceFlags := addServiceFlags(command)
-	jobFlags := addJobFlags(command, "the server's postgres:// `URL` (default $QTR_DATABASE)")
+	jobFlags := addJobFlags(command, "the server's PostgreSQL `URL` (default $QTR_DATABASE)")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := jobFlags.check(); err != nil {
 			return err
@@ -30,7 +30,7 @@ Start any number of workers, on any machines, with the same model flags as the s
 			return err
 		}
 		log := serviceFlags.log(command)
-		queue, err := jobs.Open(command.Context(), jobs.Options{Database: jobFlags.database, Log: log})
+		queue, err := jobFlags.open(command.Context(), jobs.Options{Log: log})
 		if err != nil {
 			return err
 		}

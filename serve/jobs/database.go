@@ -6,19 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
-	_ "modernc.org/sqlite" // Registers the driver.
 )
 
 // formatVersion is the layout of qtr's tables and of the JSON in them.
@@ -49,32 +43,27 @@ CREATE TABLE qtr_worker (
 	id TEXT PRIMARY KEY,
 	expires DOUBLE PRECISION NOT NULL);`
 
-// errInUse reports a SQLite file that belongs to another process.
-var errInUse = errors.New("another qtr is using it; choose another file, or PostgreSQL to share jobs")
-
 // A database is SQLite or PostgreSQL, with the little that differs between them.
 type database struct {
 	*sql.DB
 	driver riverdriver.Driver[*sql.Tx]
 	// now is an SQL expression for the time.
 	now string
-	// lock keeps other processes from a SQLite file; it is nil for PostgreSQL.
-	lock *flock.Flock
+	// file is nil for PostgreSQL.
+	file *file
 }
 
-// IsPostgres tells whether a location names a PostgreSQL database rather than a SQLite file.
-func IsPostgres(location string) bool {
-	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
-}
-
-func openDatabase(ctx context.Context, location string, log *slog.Logger) (*database, error) {
-	open := openSQLite
-	if IsPostgres(location) {
-		open = openPostgres
-	} else if strings.Contains(location, "://") {
-		return nil, errors.New("give a file name or a postgres:// URL")
+func openDatabase(ctx context.Context, location string, log *slog.Logger) (db *database, err error) {
+	switch {
+	case IsPostgres(location):
+		db, err = openPostgres(location)
+	case isFile(location):
+		if db, err = openSQLite(ctx, location); err != nil {
+			err = fmt.Errorf("%s: %w", location, err)
+		}
+	default:
+		err = errLocation
 	}
-	db, err := open(location)
 	if err != nil {
 		return nil, err
 	}
@@ -85,10 +74,10 @@ func openDatabase(ctx context.Context, location string, log *slog.Logger) (*data
 }
 
 func openPostgres(location string) (*database, error) {
-	config, err := pgx.ParseConfig(location)
-	if err != nil {
-		// The library's message quotes the URL, and cannot always find the password in a broken one.
-		return nil, errors.New("cannot read the URL; write it as postgres://USER:PASSWORD@HOST:PORT/NAME")
+	config, err := pgx.ParseConfig(strings.TrimSpace(location))
+	// The library's messages quote these fields, and a missing space puts the password into one.
+	if err != nil || strings.Contains(strings.ToLower(config.Host+config.User+config.Database), "password=") {
+		return nil, errLocation
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = queryTimeout
@@ -99,45 +88,29 @@ func openPostgres(location string) (*database, error) {
 	return &database{DB: pool, driver: riverdatabasesql.New(pool), now: "CAST(extract(epoch FROM clock_timestamp()) AS DOUBLE PRECISION)"}, nil
 }
 
-func openSQLite(location string) (*database, error) {
-	path, err := filepath.Abs(location)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
-	}
-	lock := flock.New(path + ".lock")
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, err
-	} else if !locked {
-		return nil, errInUse
-	}
-	// Jobs hold private code, and SQLite would create a file that all may read.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil {
-		return nil, errors.Join(err, lock.Close())
-	}
-	options := url.Values{"_txlock": {"immediate"}, "_pragma": {"busy_timeout(10000)", "foreign_keys(1)", "journal_mode(WAL)", "journal_size_limit(8388608)"}}
-	pool, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?"+options.Encode())
-	if err != nil {
-		return nil, errors.Join(err, lock.Close())
-	}
-	pool.SetMaxOpenConns(1) // As River's driver asks.
-	return &database{DB: pool, driver: riversqlite.New(pool), now: "unixepoch('subsec')", lock: lock}, nil
-}
-
-func (db *database) isPostgres() bool { return db.lock == nil }
+func (db *database) isPostgres() bool { return db.file == nil }
 
 func (db *database) close() error {
-	err := db.Close()
-	if !db.isPostgres() {
-		err = errors.Join(err, db.lock.Close())
+	if db.isPostgres() {
+		return db.Close()
 	}
-	return err
+	return errors.Join(db.Close(), db.file.close())
+}
+
+// check fails if what is written now would be gone at the next start.
+func (db *database) check() error {
+	if db.isPostgres() {
+		return nil
+	}
+	return db.file.check()
+}
+
+// erase removes the last copies of deleted rows from a SQLite file. PostgreSQL's vacuum sees to its own.
+func (db *database) erase(ctx context.Context) {
+	if !db.isPostgres() && db.file.hasLog() {
+		// It neither waits for another program's reading nor reports it: the next call tries again.
+		_, _ = db.ExecContext(context.WithoutCancel(ctx), "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA "+busyTimeout)
+	}
 }
 
 // transact runs work in a transaction, which it commits unless work fails.
@@ -194,8 +167,10 @@ func (db *database) migrate(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil || db.isPostgres() {
+		return err
+	}
+	return db.eraseFreePages(ctx)
 }
 
 func createTables(ctx context.Context, tx *sql.Tx) error {

@@ -10,6 +10,9 @@ import (
 	"github.com/riverqueue/river/rivertype"
 )
 
+// eraseInterval is how long a deleted patch may stay in a SQLite file. Erasing after every bug would slow jobs down.
+const eraseInterval = time.Second
+
 // A keeper does a working process's housekeeping. River alone rescues a killed worker's
 // tasks only once the longest task could have ended; leases let it happen in seconds.
 type keeper struct {
@@ -20,6 +23,8 @@ type keeper struct {
 	inHand sync.Map
 	// loose are its starts that were running, but not in hand, at the last look.
 	loose map[start]bool
+	// renewed is when it last renewed its lease, and steady since when it has done so on time.
+	renewed, steady time.Time
 }
 
 // A start is one attempt at one of River's jobs.
@@ -50,16 +55,28 @@ func (k *keeper) join(ctx context.Context) (leave func(), err error) {
 			}
 		})
 	})
+	group.Go(func() { every(keeping, eraseInterval, func() { k.db.erase(keeping) }) })
 	return func() { stop(); group.Wait() }, nil
 }
 
 func (k *keeper) keepHouse(ctx context.Context) error {
+	// A connection that has died unnoticed must not hold up the next renewal for ever.
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
 	_, err := k.db.ExecContext(ctx, "INSERT INTO qtr_worker VALUES ($1, "+k.db.now+" + $2) ON CONFLICT (id) DO UPDATE SET expires = excluded.expires",
 		k.id, k.lease.Seconds())
 	if err != nil {
 		return err
 	}
-	_, workersErr := k.db.ExecContext(ctx, "DELETE FROM qtr_worker WHERE expires < "+k.db.now)
+	// After an outage every lease has lapsed, so the others get time to renew theirs.
+	if time.Since(k.renewed) > k.lease*2/3 {
+		k.steady = time.Now()
+	}
+	k.renewed = time.Now()
+	var workersErr error
+	if time.Since(k.steady) > k.lease/2 {
+		_, workersErr = k.db.ExecContext(ctx, "DELETE FROM qtr_worker WHERE expires < "+k.db.now)
+	}
 	_, jobsErr := k.db.ExecContext(ctx, "DELETE FROM qtr_job WHERE finished + retention < "+k.db.now)
 	return errors.Join(workersErr, jobsErr, k.rescue(ctx))
 }

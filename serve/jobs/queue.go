@@ -19,7 +19,6 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"qtr/internal/cache"
 	"qtr/serve/api"
 )
 
@@ -29,17 +28,24 @@ const (
 	DefaultMaxPending = 500_000
 )
 
-const queryTimeout = 10 * time.Second
+// These turn a database that hangs into an error.
+const (
+	queryTimeout = 10 * time.Second
+	// writeTimeout allows for the largest submission.
+	writeTimeout = 2 * time.Minute
+)
 
 // Errors that callers tell apart.
 var (
 	ErrNotFound = errors.New("there is no such job, or it has expired")
 	ErrFull     = errors.New("the job queue is full; try again later")
+	// ErrUnavailable stands for every failure of the database. The cause, which may name hosts and users, goes to the log.
+	ErrUnavailable = errors.New("the job database is unavailable; try again later")
 )
 
-// Options configure a [Queue]. The zero value is usable.
+// Options configure a [Queue]. Only Database is required.
 type Options struct {
-	// Database is a postgres:// URL or a SQLite file; by default, a file in the cache folder.
+	// Database is a SQLite file, or PostgreSQL's URL or key=value settings.
 	Database string
 	// Retention is how long a job submitted here is kept once it has finished.
 	Retention time.Duration
@@ -83,7 +89,7 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 	options.Retention = cmp.Or(options.Retention, DefaultRetention)
 	options.MaxPending = cmp.Or(options.MaxPending, DefaultMaxPending)
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	db, err := openChosen(ctx, options)
+	db, err := openDatabase(ctx, options.Database, riverLog(options.Log))
 	if err != nil {
 		return nil, fmt.Errorf("job database: %w", err)
 	}
@@ -94,33 +100,29 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 	return &Queue{db, options, inserter}, nil
 }
 
-// openChosen falls back on the first default file that no other server holds. Servers
-// must not share one unasked: they may differ in model, and in where they send code.
-func openChosen(ctx context.Context, options Options) (*database, error) {
-	if options.Database != "" {
-		return openDatabase(ctx, options.Database, riverLog(options.Log))
-	}
-	for n := 1; ; n++ {
-		path, err := cache.Dir("jobs", fmt.Sprintf("%d.db", n))
-		if err != nil {
-			return nil, err
-		}
-		db, err := openDatabase(ctx, path, riverLog(options.Log))
-		if err == nil {
-			return db, nil
-		}
-		if !errors.Is(err, errInUse) {
-			return nil, fmt.Errorf("%s: %w; --database chooses another", path, err)
-		}
-	}
-}
-
 // Close closes the database.
 func (q *Queue) Close() error { return q.db.close() }
 
-// Pending counts the candidates that wait for a result.
+// use runs a caller's work on the database, and reports the database's failures as [ErrUnavailable].
+func (q *Queue) use(ctx context.Context, limit time.Duration, work func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	switch err := work(limited); {
+	case err == nil, errors.Is(err, ErrNotFound), errors.Is(err, ErrFull):
+		return err
+	case ctx.Err() != nil:
+		return ctx.Err()
+	default:
+		q.options.Log.Error("job database failed", "error", err)
+		return ErrUnavailable
+	}
+}
+
+// Pending counts the candidates that wait for a result. It fails if the queue could not keep a job.
 func (q *Queue) Pending(ctx context.Context) (pending int, err error) {
-	err = q.db.QueryRowContext(ctx, countPending).Scan(&pending)
+	err = q.use(ctx, queryTimeout, func(ctx context.Context) error {
+		return cmp.Or(q.db.check(), q.db.QueryRowContext(ctx, countPending).Scan(&pending))
+	})
 	return pending, err
 }
 
@@ -137,15 +139,17 @@ func (q *Queue) Submit(ctx context.Context, tasks []api.RankRequest) (*Job, erro
 		return nil, fmt.Errorf("%w: the job queue holds %d candidates; split the job", api.ErrTooLarge, q.options.MaxPending)
 	}
 	var job *Job
-	err := q.db.transact(ctx, func(tx *sql.Tx) (err error) {
-		if err := q.reserve(ctx, tx, id, total); err != nil {
-			return err
-		}
-		if err := q.insertTasks(ctx, tx, id, tasks); err != nil {
-			return err
-		}
-		job, err = scanJob(tx.QueryRowContext(ctx, q.selectJob(), id))
-		return err
+	err := q.use(ctx, writeTimeout, func(ctx context.Context) error {
+		return q.db.transact(ctx, func(tx *sql.Tx) (err error) {
+			if err := q.reserve(ctx, tx, id, total); err != nil {
+				return err
+			}
+			if err := q.insertTasks(ctx, tx, id, tasks); err != nil {
+				return err
+			}
+			job, err = scanJob(tx.QueryRowContext(ctx, q.selectJob(), id))
+			return cmp.Or(err, q.db.check())
+		})
 	})
 	return job, err
 }
@@ -168,16 +172,25 @@ func (q *Queue) reserve(ctx context.Context, tx *sql.Tx, id string, total int) e
 }
 
 func (q *Queue) insertTasks(ctx context.Context, tx *sql.Tx, id string, tasks []api.RankRequest) error {
-	deliveries := make([]river.InsertManyParams, len(tasks))
+	numbers := make([]int, len(tasks))
 	for number, task := range tasks {
 		input, err := json.Marshal(task)
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, "INSERT INTO qtr_task VALUES ($1, $2, $3)", id, number, string(input)); err != nil {
+		if _, err := tx.ExecContext(ctx, "INSERT INTO qtr_task VALUES ($1, $2, $3)", id, number, q.db.padding()+string(input)); err != nil {
 			return err
 		}
-		deliveries[number].Args = taskRef{id, number}
+		numbers[number] = number
+	}
+	return q.deliver(ctx, tx, id, numbers)
+}
+
+// deliver has River hand the tasks with these numbers to workers.
+func (q *Queue) deliver(ctx context.Context, tx *sql.Tx, id string, numbers []int) error {
+	deliveries := make([]river.InsertManyParams, len(numbers))
+	for i, number := range numbers {
+		deliveries[i].Args = taskRef{id, number}
 	}
 	for some := range slices.Chunk(deliveries, 500) {
 		if _, err := q.inserter.InsertManyFastTx(ctx, tx, some); err != nil {
@@ -188,8 +201,12 @@ func (q *Queue) insertTasks(ctx context.Context, tx *sql.Tx, id string, tasks []
 }
 
 // Get returns a job's progress.
-func (q *Queue) Get(ctx context.Context, id string) (*Job, error) {
-	return scanJob(q.db.QueryRowContext(ctx, q.selectJob(), id))
+func (q *Queue) Get(ctx context.Context, id string) (job *Job, err error) {
+	err = q.use(ctx, queryTimeout, func(ctx context.Context) error {
+		job, err = scanJob(q.db.QueryRowContext(ctx, q.selectJob(), id))
+		return err
+	})
+	return job, err
 }
 
 func (q *Queue) selectJob() string {
@@ -221,24 +238,29 @@ func toTime(seconds float64) time.Time { return time.UnixMilli(int64(seconds * 1
 
 // Cancel stops a job and keeps the results that it has. It leaves a finished job as it is.
 func (q *Queue) Cancel(ctx context.Context, id string) (*Job, error) {
-	err := q.db.transact(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, "UPDATE qtr_job SET finished = "+q.db.now+" WHERE id = $1 AND finished IS NULL", id); err != nil {
-			return err
-		}
-		// Workers see that their task has gone, and stop.
-		if _, err := tx.ExecContext(ctx, "DELETE FROM qtr_task WHERE job = $1", id); err != nil {
-			return err
-		}
-		const page = 10_000 // The most that River deletes at once.
-		waiting := river.NewJobDeleteManyParams().Kinds(taskRef{}.Kind()).Where("args ->> 'job' = @job", river.NamedArgs{"job": id}).First(page)
-		for {
-			if deleted, err := q.inserter.JobDeleteManyTx(ctx, tx, waiting); err != nil || len(deleted.Jobs) < page {
-				return err
-			}
-		}
+	err := q.use(ctx, writeTimeout, func(ctx context.Context) error {
+		return q.db.transact(ctx, func(tx *sql.Tx) error { return q.cancel(ctx, tx, id) })
 	})
 	if err != nil {
 		return nil, err
 	}
+	q.db.erase(ctx)
 	return q.Get(ctx, id)
+}
+
+func (q *Queue) cancel(ctx context.Context, tx *sql.Tx, id string) error {
+	if _, err := tx.ExecContext(ctx, "UPDATE qtr_job SET finished = "+q.db.now+" WHERE id = $1 AND finished IS NULL", id); err != nil {
+		return err
+	}
+	// Workers see that their task has gone, and stop.
+	if _, err := tx.ExecContext(ctx, "DELETE FROM qtr_task WHERE job = $1", id); err != nil {
+		return err
+	}
+	const page = 10_000 // The most that River deletes at once.
+	waiting := river.NewJobDeleteManyParams().Kinds(taskRef{}.Kind()).Where("args ->> 'job' = @job", river.NamedArgs{"job": id}).First(page)
+	for {
+		if deleted, err := q.inserter.JobDeleteManyTx(ctx, tx, waiting); err != nil || len(deleted.Jobs) < page {
+			return err
+		}
+	}
 }

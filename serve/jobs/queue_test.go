@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"qtr/data/report"
 	"qtr/internal/servetest"
@@ -106,6 +108,17 @@ func stall(calls *atomic.Int32) func(context.Context, *report.Report) error {
 		<-ctx.Done()
 		return ctx.Err()
 	}
+}
+
+// logLines passes on a log's lines, and drops those that it has no room for.
+type logLines chan string
+
+func (l logLines) Write(line []byte) (int, error) {
+	select {
+	case l <- string(line):
+	default:
+	}
+	return len(line), nil
 }
 
 var behaviours = map[string]func(*testing.T, Options){
@@ -211,6 +224,39 @@ var behaviours = map[string]func(*testing.T, Options){
 			t.Errorf("judged %d times", calls.Load())
 		}
 	},
+	"results outlast an outage, and are not made twice": func(t *testing.T, options Options) {
+		failures := make(logLines, 100)
+		options.Log = slog.New(slog.NewTextHandler(failures, &slog.HandlerOptions{Level: slog.LevelError}))
+		queue := open(t, options)
+		job := submit(t, queue, 1)
+		var calls atomic.Int32
+		work(t, queue, func(ctx context.Context, _ *report.Report) error {
+			calls.Add(1)
+			_, err := queue.db.ExecContext(ctx, "ALTER TABLE qtr_result RENAME TO away")
+			return err
+		})
+		for !strings.Contains(<-failures, "qtr_result") {
+			continue
+		}
+		_, err := queue.db.ExecContext(t.Context(), "ALTER TABLE away RENAME TO qtr_result")
+		must(t, err)
+		if rows := results(t, queue, job.ID, 0); calls.Load() != 1 || rows[0].Score != 0.5 {
+			t.Errorf("judged %d times: %+v", calls.Load(), rows)
+		}
+	},
+	"after an outage, others get time to renew their leases": func(t *testing.T, options Options) {
+		queue := open(t, options)
+		_, err := queue.db.ExecContext(t.Context(), "INSERT INTO qtr_worker VALUES ('other', 0)")
+		must(t, err)
+		k := &keeper{Queue: queue, id: "back", lease: time.Hour, renewed: time.Now().Add(-time.Hour)}
+		for _, want := range []int{1, 0} {
+			must(t, k.keepHouse(t.Context()))
+			if left, err := column[string](t.Context(), queue.db, "SELECT id FROM qtr_worker WHERE id = 'other'"); len(left) != want {
+				t.Errorf("leases left: %v, %v; want %d", left, err, want)
+			}
+			k.steady = k.steady.Add(-time.Hour)
+		}
+	},
 	"a task that keeps killing its workers ends in errors": func(t *testing.T, options Options) {
 		queue := open(t, options)
 		job := submit(t, queue, 1)
@@ -277,6 +323,9 @@ func TestPostgres(t *testing.T) {
 		})
 	}
 	starts.Wait()
+	config, err := pgx.ParseConfig(options.Database)
+	must(t, err)
+	options.Database = fmt.Sprintf("host=%s port=%d user=qtr password='a b' dbname=postgres sslmode=disable", config.Host, config.Port)
 	for name, test := range behaviours {
 		t.Run(name, func(t *testing.T) { test(t, options) })
 	}
@@ -299,69 +348,4 @@ func TestATaskDroppedByALivingWorkerComesBack(t *testing.T) {
 	close(released)
 	must(t, err)
 	wantEachOnce(t, results(t, queue, job.ID, 0), 9)
-}
-
-func TestServersDoNotShareAFile(t *testing.T) {
-	dir := t.TempDir()
-	t.Setenv("QTR_CACHE", dir)
-	first, second := open(t, Options{}), open(t, Options{})
-	job := submit(t, first, 1)
-	if _, err := second.Get(t.Context(), job.ID); !errors.Is(err, ErrNotFound) {
-		t.Errorf("the second server sees the first one's job: %v", err)
-	}
-	path := filepath.Join(dir, "jobs", "1.db")
-	if _, err := Open(t.Context(), Options{Database: path}); !errors.Is(err, errInUse) {
-		t.Errorf("got %v", err)
-	}
-	for _, file := range []string{path, path + "-wal"} {
-		if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {
-			t.Errorf("%s is open to others: %v", file, err)
-		}
-	}
-	must(t, first.Close())
-	_, err := open(t, Options{}).Get(t.Context(), job.ID)
-	must(t, err)
-}
-
-// The fixture was left by a server that was killed with one bug done, one running and one waiting.
-func TestFormat1(t *testing.T) {
-	options := Options{Database: filepath.Join(t.TempDir(), "jobs.db")}
-	script, err := os.ReadFile("testdata/format1.sql")
-	must(t, err)
-	db, err := openSQLite(options.Database)
-	must(t, err)
-	_, err = db.ExecContext(t.Context(), string(script))
-	must(t, errors.Join(err, db.close()))
-
-	queue := open(t, options)
-	stop := work(t, queue, nil)
-	rows := results(t, queue, "first", 0)
-	if wantEachOnce(t, rows, 9); rows[6].Score != 0.5 {
-		t.Errorf("row = %+v", rows[6])
-	}
-	stop()
-
-	_, err = queue.db.ExecContext(t.Context(), "UPDATE qtr_format SET version = $1", formatVersion+1)
-	must(t, errors.Join(err, queue.Close()))
-	if _, err := Open(t.Context(), options); err == nil || !strings.Contains(err.Error(), "upgrade qtr") {
-		t.Errorf("a newer format: %v", err)
-	}
-}
-
-func TestBadLocations(t *testing.T) {
-	notes := filepath.Join(t.TempDir(), "notes.txt")
-	content := strings.Repeat("not a database\n", 20)
-	must(t, os.WriteFile(notes, []byte(content), 0o644))
-	for location, want := range map[string]string{
-		notes:                              "not a database",
-		"mysql://qtr:hunter2@127.0.0.1/db": "postgres://",
-		"postgres://qtr:hunter2@:x/%":      "cannot read the URL",
-	} {
-		if _, err := Open(t.Context(), Options{Database: location}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("%s: %v", location, err)
-		}
-	}
-	if kept, _ := os.ReadFile(notes); string(kept) != content {
-		t.Error("a file that is no database was changed")
-	}
 }

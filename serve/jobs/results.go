@@ -68,8 +68,10 @@ func (q *Queue) Results(ctx context.Context, id string, skip int, follow bool, e
 			// One row at a time, so that a slow reader never holds a connection.
 			var lines string
 			var lastLine int
-			err := q.db.QueryRowContext(ctx, "SELECT last_line, lines FROM qtr_result WHERE job = $1 AND last_line > $2 ORDER BY last_line LIMIT 1",
-				id, skip).Scan(&lastLine, &lines)
+			err := q.use(ctx, queryTimeout, func(ctx context.Context) error {
+				return q.db.QueryRowContext(ctx, "SELECT last_line, lines FROM qtr_result WHERE job = $1 AND last_line > $2 ORDER BY last_line LIMIT 1",
+					id, skip).Scan(&lastLine, &lines)
+			})
 			if err != nil {
 				return err
 			}
@@ -81,7 +83,11 @@ func (q *Queue) Results(ctx context.Context, id string, skip int, follow bool, e
 			}
 			skip = lastLine
 		}
-		if !follow || job.State != Running {
+		if job.State != Running {
+			q.db.erase(ctx) // Whoever has all the results may count on the patches being gone.
+			return nil
+		}
+		if !follow {
 			return nil
 		}
 		select {

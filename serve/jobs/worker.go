@@ -23,8 +23,8 @@ const DefaultLease = 15 * time.Second
 const (
 	// maxStarts is how often a task may be started; one that kills its worker must not do so for ever.
 	maxStarts = 10
-	// storeTimeout lets a worker stop while the database hangs. A large submission holds SQLite for seconds.
-	storeTimeout = time.Minute
+	// retryInterval is how soon a worker tries again when the database has failed.
+	retryInterval = time.Second
 	// queueName keeps qtr's tasks from other users of River in the same database.
 	queueName = "qtr"
 )
@@ -96,7 +96,7 @@ func (q *Queue) Work(ctx context.Context, options WorkOptions) error {
 }
 
 // NextRetry is soon: only the database and interruptions make a task fail.
-func (*worker) NextRetry(*river.Job[taskRef]) time.Time { return time.Now().Add(time.Second) }
+func (*worker) NextRetry(*river.Job[taskRef]) time.Time { return time.Now().Add(retryInterval) }
 
 func (w *worker) Work(ctx context.Context, job *river.Job[taskRef]) error {
 	w.inHand.Store(startOf(job.JobRow), true)
@@ -133,9 +133,25 @@ func (w *worker) work(ctx context.Context, ref taskRef, deaths int) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	storing, stop := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
-	defer stop()
-	return w.queue.store(storing, ref, rows)
+	return w.store(ctx, ref, rows)
+}
+
+// store keeps trying through an outage, since judging again may cost hours and money.
+func (w *worker) store(ctx context.Context, ref taskRef, rows []api.Row) error {
+	for {
+		storing, stop := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+		err := w.queue.store(storing, ref, rows)
+		stop()
+		if err == nil || errors.Is(err, errTaskGone) {
+			return err
+		}
+		w.queue.options.Log.Error("job database failed", "error", err)
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(retryInterval):
+		}
+	}
 }
 
 // rows gives each candidate a row, whatever happens to the model.
