@@ -51,7 +51,7 @@ type Card struct {
 	Evidence *scorecard.Model `json:"evidence,omitempty"`
 	// Relevance holds the thresholds of a Quatrain model.
 	Relevance *RelevanceCard `json:"relevance,omitempty"`
-	// Blend is set if the model was trained with an LLM judge.
+	// Blend is set if the model was trained with an LLM.
 	Blend *Blend `json:"blend,omitempty"`
 }
 

@@ -12,6 +12,7 @@ import (
 	"qtr/internal/atomicfile"
 	"qtr/internal/text"
 	"qtr/model/onnx"
+	"qtr/qa/observe/review"
 	"qtr/qa/reader"
 )
 
@@ -31,6 +32,8 @@ type Model struct {
 	graph    *onnx.Model
 	reader   *reader.Reader
 	settings Settings
+	// exam is that of the LLM in settings.
+	exam *review.Exam
 }
 
 // Open loads a built-in model by its name, "default" or "quatrain", or a file made by 'qtr train'.

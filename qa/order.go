@@ -7,7 +7,8 @@ import (
 
 // Order sorts results best first, and sets their Rank and SameAs. changes[r.Index] identifies the change of a result r.
 //
-// Flagged candidates come after the rest, and errors last. Candidates that make
+// Scores with and without a review are not alike, so unreviewed candidates come after those that a
+// review kept and before those that it dropped. Flagged ones follow, and errors. Candidates that make
 // the same change stay together and share a rank. Ties go by ID.
 func Order(ranked []Ranked, changes []string) {
 	slices.SortFunc(ranked, func(a, b Ranked) int { return cmp.Or(cmp.Compare(a.ID, b.ID), a.Index-b.Index) })
@@ -39,9 +40,13 @@ func Order(ranked []Ranked, changes []string) {
 func (r *Ranked) tier() int {
 	switch {
 	case r.Err != nil:
-		return 2
+		return 4
 	case r.Flagged():
+		return 3
+	case !slices.Contains(r.Basis, ReviewBasis):
 		return 1
+	case r.Verdict == Drop:
+		return 2
 	}
 	return 0
 }

@@ -9,6 +9,7 @@ import (
 
 	"qtr/model/chat"
 	"qtr/qa/observe"
+	"qtr/qa/observe/review"
 )
 
 // DefaultRecall is the share of correct patches that the default threshold keeps:
@@ -25,8 +26,12 @@ type Settings struct {
 	BaseRate float64
 	// IgnoreFlags are reported, and drop nothing.
 	IgnoreFlags []FlagCode
-	// LLM, if set, is sent the report and the patch, and its opinion is blended into the score.
+	// LLM, if set, is sent the report, the patches and the source around them, and reviews them side by side.
 	LLM *chat.Client
+	// LLMWeight is how far the review counts, from 0 to 1. If it is nil, training or a built-in test decides.
+	LLMWeight *float64
+	// LLMCandidates is how many of a bug's candidates are reviewed before the search may stop; 0 means 30.
+	LLMCandidates int
 }
 
 // Check reports a setting that is out of range.
@@ -40,6 +45,10 @@ func (s Settings) Check() error {
 		return errors.New("the recall must be above 0 and at most 1")
 	case !(s.BaseRate >= 0 && s.BaseRate < 1):
 		return errors.New("the base rate must be above 0 and below 1")
+	case s.LLMWeight != nil && !(*s.LLMWeight >= 0 && *s.LLMWeight <= 1):
+		return errors.New("the LLM's weight must be from 0 to 1")
+	case s.LLMCandidates < 0:
+		return errors.New("the number of candidates for the LLM cannot be negative")
 	}
 	for _, code := range s.IgnoreFlags {
 		if !slices.Contains(observe.Codes, code) {
@@ -56,6 +65,9 @@ func (m *Model) With(settings Settings) (*Model, error) {
 	}
 	adjusted := *m
 	adjusted.settings = settings
+	if settings.LLM != m.settings.LLM {
+		adjusted.exam = &review.Exam{Client: settings.LLM}
+	}
 	return &adjusted, nil
 }
 

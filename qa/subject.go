@@ -39,6 +39,8 @@ type subject struct {
 	key string
 	// description is the one that the score rests on.
 	description string
+	// summary is the review's description. It has seen the report, so it is only shown.
+	summary string
 	// alone is the judgement without the other subjects, and among the one that decides.
 	alone, among scorecard.Judgement
 	basis        []Basis
@@ -60,8 +62,8 @@ func (m *Model) prepare(ctx context.Context, source *workspace.Snapshot, candida
 		e.describe()
 		return ctx.Err()
 	})
-	// In a ranking, an LLM's descriptions are worth their calls only if they move the score.
-	if err == nil && m.settings.LLM != nil && (m.card.Method == Quatrain || len(entries) == 1) {
+	// The default method has its description from the review.
+	if err == nil && m.settings.LLM != nil && m.card.Method == Quatrain {
 		err = m.describeByLLM(ctx, entries)
 	}
 	return entries, err

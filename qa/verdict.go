@@ -35,6 +35,9 @@ func (m *Model) result(bug *report.Report, e *entry) Result {
 		Counts: e.Patch.Counts(), Model: m.name, Attention: e.answer.Attention,
 		Warnings: slices.Concat(e.warnings, s.Warnings),
 	}
+	if s.summary != "" && e.message() == "" {
+		result.Description = s.summary
+	}
 	if j.Probability >= j.Threshold && !s.Dropped() {
 		result.Verdict = Keep
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 
@@ -9,15 +8,10 @@ import (
 	"qtr/qa"
 )
 
-// agreeableLLM describes every patch alike, and judges it with the given probability.
+// agreeableLLM describes every patch alike, and gives each the same probability.
 func agreeableLLM(t *testing.T, probability float64) *chattest.Server {
 	t.Helper()
-	return chattest.New(t, func(request chattest.Request) chattest.Reply {
-		if strings.Contains(request.User, "StringIndexOutOfBoundsException") {
-			return chattest.Yes(probability)
-		}
-		return chattest.Reply{Text: "Reject blank text."}
-	})
+	return chattest.New(t, chattest.Reviewer(func(string) float64 { return probability }))
 }
 
 func TestDescribeSources(t *testing.T) {
@@ -36,7 +30,7 @@ func TestDescribeSources(t *testing.T) {
 		{mail, nil, qa.FromMessage, "Check for blanks"},
 		{mail, []string{"--reverse"}, qa.FromBuiltin, "remove"},
 		{mail, []string{"--message", "Mine", "--llm", llm.URL}, qa.FromMessage, "Mine"},
-		{diff, []string{"--llm", llm.URL}, qa.FromLLM, "Reject blank text."},
+		{diff, []string{"--llm", llm.URL}, qa.FromLLM, chattest.Description},
 	} {
 		if len(llm.Requests()) > 0 {
 			t.Fatal("the LLM was asked before it was needed")
@@ -45,20 +39,5 @@ func TestDescribeSources(t *testing.T) {
 		if got.Source != test.source || !strings.Contains(got.Text, test.want) || got.Added+got.Removed != 3 {
 			t.Errorf("%v: %+v, want %q from %s", test.flags, got, test.want, test.source)
 		}
-	}
-}
-
-func TestJudgeMovesTheScoreAndItsFailureDoesNot(t *testing.T) {
-	diff := contentOf(t, exampleFix)
-	alone := scoreExample(t, diff)
-	yes, no := scoreExample(t, diff, "--llm", agreeableLLM(t, 0.9).URL), scoreExample(t, diff, "--llm", agreeableLLM(t, 0.1).URL)
-	if yes.Score <= no.Score || yes.Description != "Reject blank text." || !strings.Contains(no.Reasons[0].Text, "LLM judge") || no.Reasons[0].Effect >= 0 {
-		t.Errorf("yes: %+v\nno: %+v", yes, no)
-	}
-	broken := chattest.New(t, func(chattest.Request) chattest.Reply {
-		return chattest.Reply{Status: http.StatusUnauthorized, Text: "bad key"}
-	})
-	if got := scoreExample(t, diff, "--llm", broken.URL); got.Score != alone.Score || len(got.Warnings) != 2 {
-		t.Errorf("a failing LLM gave %+v, want the score %v and two warnings", got, alone.Score)
 	}
 }

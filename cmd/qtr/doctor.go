@@ -26,17 +26,20 @@ type check struct {
 }
 
 // checks lists what doctor looks at, in order.
-func checks() []check {
-	return []check{
+func checks(o *doctorOptions) []check {
+	return append([]check{
 		{"cache", true, checkCache},
 		{"git", true, checkGit},
 		{"runtime", false, checkRuntime},
 		{"encoder", false, checkEncoder},
 		{"model", false, checkModel},
-	}
+	}, o.llm.checks()...)
 }
 
-type doctorOptions struct{ model string }
+type doctorOptions struct {
+	model string
+	llm   *llmFlags
+}
 
 func newDoctorCommand() *cobra.Command {
 	o := new(doctorOptions)
@@ -47,12 +50,13 @@ func newDoctorCommand() *cobra.Command {
 		RunE:  func(command *cobra.Command, _ []string) error { return runDoctor(command, o) },
 	}
 	command.Flags().StringVar(&o.model, "model", "default", "check this `model`")
+	o.llm = addLLMFlags(command)
 	return command
 }
 
 func runDoctor(c console, o *doctorOptions) error {
 	failed := false
-	for _, check := range checks() {
+	for _, check := range checks(o) {
 		state, found := "skipped", "needs the above"
 		if !failed || check.name != "model" {
 			var err error

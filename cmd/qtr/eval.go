@@ -51,6 +51,7 @@ Protocols:
 	flags.BoolVar(&fresh, "fresh", false, "neither use nor keep finished folds")
 	outputs := addEvalOutputs(command, "write each row's held-out score to this JSON Lines `file`",
 		"write an HTML page, SVG figures, and CSV and LaTeX tables to this `folder`")
+	review := addEvalReviewFlags(command)
 	cobra.CheckErr(command.MarkFlagRequired("corpus"))
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -72,6 +73,10 @@ Protocols:
 		if err := options.Check(); err != nil {
 			return usageErrorf("%w", err)
 		}
+		run, err := review.choose(command, options)
+		if err != nil {
+			return err
+		}
 		if err := outputs.check(slices.Concat(options.Against, options.Models, corpus.Files(corpusDir))...); err != nil {
 			return err
 		}
@@ -82,7 +87,7 @@ Protocols:
 		if err != nil {
 			return err
 		}
-		result, err := eval.Run(command.Context(), labelled, options)
+		result, err := run(command.Context(), labelled, options)
 		if err != nil {
 			return err
 		}

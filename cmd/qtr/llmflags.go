@@ -45,7 +45,7 @@ func addLLMFlags(command *cobra.Command) *llmFlags {
 // client returns nil without --llm or --llm-command. Every call returns the same client, so they share one budget.
 func (f *llmFlags) client() (*chat.Client, error) {
 	if f.config.URL == "" && f.config.Command == "" {
-		for _, name := range []string{"llm", "llm-command", "llm-model", "llm-weight"} {
+		for _, name := range []string{"llm", "llm-command", "llm-model", "llm-weight", "llm-candidates"} {
 			if f.command.Flags().Changed(name) {
 				return nil, usageErrorf("name the LLM with --llm or --llm-command")
 			}

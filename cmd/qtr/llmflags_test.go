@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"qtr/internal/chattest"
+	"qtr/qa"
 )
 
 func TestCodeAndKeysLeaveOnlyWhenAsked(t *testing.T) {
@@ -33,5 +34,38 @@ func TestCodeAndKeysLeaveOnlyWhenAsked(t *testing.T) {
 	}
 	if got := qtr(t, "", "describe", "--patch", exampleFix, "--llm", "llama3"); got.status != statusUsage {
 		t.Errorf("a model's name as the server: got %+v", got)
+	}
+}
+
+func TestAProgramReviews(t *testing.T) {
+	const body = `sed -n 's/^<candidate id=\(.*\)>$/{"candidates": [{"id": \1, "probability": 0.03, "reason": "No."}]}/p'`
+	command := "sh " + tempFile(t, "review.sh", body)
+	args := []string{"--llm-command", command, "--llm-weight", "1"}
+	if got := scoreExample(t, contentOf(t, exampleFix), args...); got.Review == nil || got.Review.Reason != "No." || got.Verdict != qa.Drop {
+		t.Errorf("got %+v", got)
+	}
+	// It answers for one of the test's six candidates.
+	if got := qtr(t, "", "doctor", "--llm-command", command); !strings.Contains(got.stdout, "did not finish the built-in test") || !strings.Contains(got.stderr, "LLM calls: 2 made (about") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestDoctorShowsTheGrade(t *testing.T) {
+	if got := qtr(t, "", "doctor", "--llm", agreeableLLM(t, 0.1).URL); !strings.Contains(got.stdout, "test-model judged 14 of 24 patches rightly in the built-in test, so its reviews have weight 0") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLLMFlagsAreChecked(t *testing.T) {
+	for line, want := range map[string]string{
+		"--llm-weight 1":                           "name the LLM",
+		"--llm-command cat --llm-weight 2":         "from 0 to 1",
+		"--llm-command cat --llm-weight NaN":       "from 0 to 1",
+		"--llm-command cat --llm http://a.invalid": "not both",
+	} {
+		got := qtr(t, "A title", append([]string{"score", "--bug", "-", "--patch", exampleFix}, strings.Fields(line)...)...)
+		if got.status != statusUsage || !strings.Contains(got.stderr, want) {
+			t.Errorf("%s: got %+v", line, got)
+		}
 	}
 }

@@ -33,7 +33,7 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 	flags := command.Flags()
 	f := &modelFlags{llm: addLLMFlags(command), given: flags.Changed}
 	f.stages = []stageFlags{
-		f.llm,
+		addReviewFlags(command, f.llm),
 	}
 	flags.StringVar(&f.model, "model", "default", "the `model`: default, quatrain, bats, or a file made by 'qtr train'")
 	flags.Float64Var(&f.threshold, "threshold", 0, "keep patches with at least this `score` (default: set by --recall)")
@@ -42,11 +42,6 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 	flags.StringVar(&f.history, "corpus", "", "for --model bats: the `folder` of earlier failing tests and their fixes")
 	flags.Float64Var(&f.cutoff, "cutoff", bats.DefaultCutoff, "for --model bats: the least `similarity` of a neighbouring test")
 	return f
-}
-
-func (f *llmFlags) configure(_ console, settings *qa.Settings) (err error) {
-	settings.LLM, err = f.client()
-	return err
 }
 
 func (f *modelFlags) open(c console) (qa.Scorer, error) {

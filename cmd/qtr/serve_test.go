@@ -144,20 +144,15 @@ func TestServiceUsage(t *testing.T) {
 }
 
 func TestServeAsksItsLLM(t *testing.T) {
-	llm := chattest.New(t, func(request chattest.Request) chattest.Reply {
-		if strings.Contains(request.User, "<report>") {
-			return chattest.Yes(0.02)
-		}
-		return chattest.Reply{Text: "Refuse blank text."}
-	})
-	server := startDaemon(t, "serve", "--llm", llm.URL, "--database", tempFile(t, "jobs.db", ""))
+	llm := agreeableLLM(t, 0.02)
+	server := startDaemon(t, "serve", "--llm", llm.URL, "--llm-weight", "1", "--database", tempFile(t, "jobs.db", ""))
 	bug := map[string]string{"id": "blank", "title": "Durations.parse fails on blank text"}
 	args := []string{"score", "--bug", "-", "--patch", exampleFix}
 	got := fromJSON[qa.Result](t, server.call("/v1/score", map[string]any{"bug": bug, "patch": contentOf(t, exampleFix)}))
-	if calls := len(llm.Requests()); calls != 2 || got.Description != "Refuse blank text." || got.Score >= qtrJSON[qa.Result](t, toJSON(t, bug), args...).Score {
+	if calls := len(llm.Requests()); calls != 1 || got.Description != chattest.Summary || got.Score >= qtrJSON[qa.Result](t, toJSON(t, bug), args...).Score {
 		t.Errorf("after %d calls: %+v", calls, got)
 	}
-	if want := qtrJSON[qa.Result](t, toJSON(t, bug), append(args, "--llm", llm.URL)...); !reflect.DeepEqual(got, want) {
+	if want := qtrJSON[qa.Result](t, toJSON(t, bug), append(args, "--llm", llm.URL, "--llm-weight", "1")...); !reflect.DeepEqual(got, want) {
 		t.Errorf(" got %+v\nwant %+v", got, want)
 	}
 	server.terminate()

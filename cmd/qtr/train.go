@@ -23,7 +23,7 @@ func newTrainCommand() *cobra.Command {
 		Short: "Train a model on labelled patches",
 		Long: `Train a model on labelled patches, and write it as one ONNX file that --model loads.
 Reserved bugs, and rows marked non_commercial or peer_only, are left out.
-With --llm, the model also learns how far to trust that LLM as a judge.`,
+With --llm, the model also learns how far that LLM's reviews should count.`,
 		Example: "  qtr train --corpus corpus --out mine.onnx",
 		Args:    cobra.NoArgs,
 	}

@@ -53,21 +53,21 @@ func TestTrainingLeavesOutRestrictedRows(t *testing.T) {
 	}
 }
 
-func TestTrainingLearnsToDistrustAContraryJudge(t *testing.T) {
+func TestTrainingLearnsToDistrustAContraryReviewer(t *testing.T) {
 	c := evaltest.Corpus()
 	for _, p := range slices.Clone(c.Patches) {
 		twin := *p
 		twin.ID, twin.Diff, twin.QuatrainIDs = p.ID+"-twin", strings.Replace(p.Diff, "\n   return", "\n+  count++;\n   return", 1), nil
 		c.Patches = append(c.Patches, &twin)
 	}
-	contrary := chattest.New(t, func(request chattest.Request) chattest.Reply {
-		if strings.Contains(request.User, "return EMPTY") || strings.Contains(request.User, "return None") || strings.Contains(request.User, "isEmpty") {
-			return chattest.Yes(0.1)
+	contrary := chattest.New(t, chattest.Reviewer(func(shown string) float64 {
+		if strings.Contains(shown, "return EMPTY") || strings.Contains(shown, "return None") || strings.Contains(shown, "isEmpty") {
+			return 0.1
 		}
-		return chattest.Yes(0.9)
-	})
+		return 0.9
+	}))
 	path := trainOn(t, c, "--llm", contrary.URL)
-	if card, err := qa.ReadCard(path); err != nil || card.Blend.LLM != chattest.Model || card.Blend.Judge >= 0 {
+	if card, err := qa.ReadCard(path); err != nil || card.Blend.LLM != chattest.Model || card.Blend.Review >= 0 {
 		t.Fatalf("blend %+v, %v", card.Blend, err)
 	}
 	got := scoreExample(t, contentOf(t, exampleFix), "--model", path, "--llm", contrary.URL, "--message", "Fix")

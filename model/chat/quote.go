@@ -42,7 +42,7 @@ var anyTag = sync.OnceValue(func() *regexp.Regexp {
 func Quote(tag, text string, otherTags ...string) string {
 	name, _, _ := strings.Cut(tag, " ")
 	disarm := func(marker string) string { return marker[:1] + `\` + marker[1:] }
-	text = templateMarker().ReplaceAllStringFunc(text, disarm)
+	text = templateMarker().ReplaceAllStringFunc(strings.ToValidUTF8(text, "\uFFFD"), disarm)
 	text = anyTag().ReplaceAllStringFunc(text, func(found string) string {
 		parts := anyTag().FindStringSubmatch(found)
 		closes, word, complete := parts[1] != "", parts[2], parts[3] != ""

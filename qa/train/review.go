@@ -5,51 +5,57 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
+	"qtr/internal/parallel"
 	"qtr/internal/progress"
 	"qtr/internal/stats"
 	"qtr/model/chat"
 	"qtr/model/linear"
 	"qtr/qa"
-	"qtr/qa/judge"
+	"qtr/qa/observe/review"
 )
 
-// fewestOpinions of each label are needed to weigh a judge.
-const fewestOpinions = 10
+// fewestReviews of each label are needed to weigh a reviewer.
+const fewestReviews = 10
 
-// fitBlend weighs an LLM judge against a model, on rows that the model was not trained on.
-// They are asked in random order, so those within the budget are a fair sample.
+// fitBlend weighs an LLM's reviews against a model, on rows that the model was not trained on.
+// Bugs are reviewed in random order, so those within the budget are a fair sample.
 func fitBlend(ctx context.Context, model *qa.Model, rows []row, llm *chat.Client, seed uint64) (*qa.Blend, error) {
-	rows = slices.Clone(rows)
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
-	cases := make([]judge.Case, len(rows))
-	for i, r := range rows {
-		cases[i] = judge.Case{Bug: r.bug.Visible(), Patch: r.patch}
+	// With no weight, a result holds the model's own score beside the review.
+	model, err := model.With(qa.Settings{LLM: llm, LLMWeight: new(0.0)})
+	if err != nil {
+		return nil, err
 	}
-	progress.Printf(ctx, "Asking the LLM judge about up to %d held-out patches", len(rows))
-	opinions, err := judge.AskAll(ctx, llm, cases)
+	bugs := drawGroups(rows, seed)
+	progress.Printf(ctx, "Asking the LLM to review the patches of up to %d held-out bugs", len(bugs))
+	results := make([][]qa.Ranked, len(bugs))
+	err = parallel.Limited(ctx, len(bugs), llm.Parallel(), func(ctx context.Context, b int) (err error) {
+		candidates := make([]qa.Candidate, len(bugs[b]))
+		for i, r := range bugs[b] {
+			candidates[i].Patch = r.patch
+		}
+		results[b], err = model.Rank(ctx, bugs[b][0].bug.Visible(), candidates)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
 	var features []linear.Dense
 	var labels []bool
 	counts, failure := map[bool]int{}, errors.New("the corpus is too small")
-	for i, opinion := range opinions {
-		if opinion.Err != nil {
-			failure = opinion.Err
-			continue
+	for b, ranked := range results {
+		for _, r := range ranked {
+			if r.Review != nil {
+				correct := bugs[b][r.Index].correct
+				features = append(features, linear.Dense{float32(linear.Logit(r.Score)), float32(qa.ReviewLogOdds(r.Review.Probability))})
+				labels, counts[correct] = append(labels, correct), counts[correct]+1
+			} else if !r.Flagged() && len(r.Warnings) > 0 {
+				failure = errors.New(r.Warnings[0])
+			}
 		}
-		own, err := model.Score(ctx, cases[i].Bug, qa.Candidate{Patch: cases[i].Patch})
-		if err != nil {
-			return nil, err
-		}
-		features = append(features, linear.Dense{float32(linear.Logit(own.Score)), float32(qa.JudgeLogOdds(opinion.Probability))})
-		labels = append(labels, rows[i].correct)
-		counts[rows[i].correct]++
 	}
-	if min(counts[true], counts[false]) < fewestOpinions {
-		return nil, fmt.Errorf("weighing the judge needs its opinion of %d correct and %[1]d incorrect patches: %w", fewestOpinions, failure)
+	if min(counts[true], counts[false]) < fewestReviews {
+		return nil, fmt.Errorf("weighing the LLM needs its review of %d correct and %[1]d incorrect patches: %w", fewestReviews, failure)
 	}
 	fitted, err := linear.Train(ctx, features, labels, linear.Options{L2: 1})
 	if err != nil {
@@ -60,6 +66,23 @@ func fitBlend(ctx context.Context, model *qa.Model, rows []row, llm *chat.Client
 		scores[i] = fitted.Probability(row)
 	}
 	name, err := llm.Model(ctx)
-	progress.Printf(ctx, "From %d opinions, the model's log-odds weigh %.2f and the judge's %.2f", len(labels), fitted.Weights[0], fitted.Weights[1])
-	return &qa.Blend{LLM: name, Own: fitted.Weights[0], Judge: fitted.Weights[1], Intercept: fitted.Bias, Thresholds: stats.NewRecallTable(scores, labels)}, err
+	progress.Printf(ctx, "From %d reviews, the model's log-odds weigh %.2f and the LLM's %.2f", len(labels), fitted.Weights[0], fitted.Weights[1])
+	return &qa.Blend{LLM: name, Own: fitted.Weights[0], Review: fitted.Weights[1], Intercept: fitted.Bias, Thresholds: stats.NewRecallTable(scores, labels)}, err
+}
+
+// drawGroups returns, for each bug, as many of its rows as one call takes. Bugs and rows are drawn at random.
+func drawGroups(rows []row, seed uint64) [][]row {
+	var groups [][]row
+	places := map[string]int{}
+	for _, i := range rand.New(rand.NewPCG(seed, 0)).Perm(len(rows)) {
+		at, seen := places[rows[i].bug.ID]
+		if !seen {
+			at, groups = len(groups), append(groups, nil)
+			places[rows[i].bug.ID] = at
+		}
+		if len(groups[at]) < review.GroupSize {
+			groups[at] = append(groups[at], rows[i])
+		}
+	}
+	return groups
 }

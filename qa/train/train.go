@@ -23,7 +23,7 @@ type Options struct {
 	Seed    uint64
 	// Epochs is the most passes of the QA network over its examples; 0 lets it choose.
 	Epochs int
-	// LLM, if set, judges some held-out patches, and the default method learns how far to trust it.
+	// LLM, if set, reviews some held-out patches, and the default method learns how far to trust it.
 	LLM *chat.Client
 }
 
@@ -34,7 +34,7 @@ func Model(ctx context.Context, c *corpus.Corpus, options Options) (*qa.Model, e
 		return trainDefault(ctx, c, options)
 	case qa.Quatrain:
 		if options.LLM != nil {
-			return nil, errors.New("only the default method can be trained with an LLM judge")
+			return nil, errors.New("only the default method can be trained with an LLM")
 		}
 		return trainQuatrain(ctx, c, options)
 	default:
