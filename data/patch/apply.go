@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -12,7 +13,7 @@ type Edit struct {
 	// At is the index, from 0, of the first line that is removed, or of the line before which Added goes.
 	At      int
 	Removed int
-	Added   []string
+	Added   []Line
 }
 
 // End returns the index after the removed lines.
@@ -62,7 +63,7 @@ func editsOf(body []Line, at int) []Edit {
 			edits = append(edits, Edit{At: at})
 		}
 		if edit := &edits[len(edits)-1]; line.Op == Added {
-			edit.Added = append(edit.Added, line.Text)
+			edit.Added = append(edit.Added, line)
 		} else {
 			edit.Removed++
 			at++
@@ -76,10 +77,52 @@ func Apply(lines []string, edits []Edit) []string {
 	result := make([]string, 0, len(lines))
 	done := 0
 	for _, edit := range edits {
-		result = append(append(result, lines[done:edit.At]...), edit.Added...)
+		result = append(result, lines[done:edit.At]...)
+		for _, line := range edit.Added {
+			result = append(result, line.Text)
+		}
 		done = edit.End()
 	}
 	return append(result, lines[done:]...)
+}
+
+// Apply returns a file's bytes after the edits that [File.Edits] found in its [Lines]. Other lines stay as they are.
+// If the diff and the file disagree on line ends, added lines follow the file. UTF-16 comes out as UTF-8.
+func (f File) Apply(data []byte, edits []Edit) []byte {
+	const byteOrderMark = "\ufeff"
+	source, _ := decode(data) // Lines has reported any error.
+	lines := slices.Collect(strings.Lines(source))
+	crs := strings.Count(source, "\r\n")
+	fileCR := crs > 0 && crs == strings.Count(source, "\n")
+	diffCR := slices.ContainsFunc(f.Hunks, func(hunk Hunk) bool {
+		return slices.ContainsFunc(hunk.Lines, func(line Line) bool { return line.CR && !line.NoNewline && line.Op != Added })
+	})
+	disagree := fileCR && !diffCR || diffCR && crs == 0
+	var result []byte
+	write := func(lines ...string) {
+		for _, line := range lines {
+			if len(result) > 0 && result[len(result)-1] != '\n' {
+				result = append(result, Line{CR: fileCR}.raw()...)
+			}
+			result = append(result, line...)
+		}
+	}
+	done := 0
+	for _, edit := range edits {
+		write(lines[done:edit.At]...)
+		for _, line := range edit.Added {
+			if disagree {
+				line.CR = fileCR && !line.NoNewline
+			}
+			write(line.raw())
+		}
+		done = edit.End()
+	}
+	write(lines[done:]...)
+	if bytes.HasPrefix(data, []byte(byteOrderMark)) && len(result) > 0 && !bytes.HasPrefix(result, []byte(byteOrderMark)) {
+		return append([]byte(byteOrderMark), result...)
+	}
+	return result
 }
 
 // Hunks writes edits as hunks again. For each edit, context chooses the lines
@@ -105,7 +148,7 @@ func Hunks(lines []string, edits []Edit, context func(Edit) (start, end int)) []
 		for _, edit := range edits[shown.firstEdit:shown.endEdit] {
 			hunk.add(Context, lines[done:edit.At])
 			hunk.add(Removed, lines[edit.At:edit.End()])
-			hunk.add(Added, edit.Added)
+			hunk.Lines = append(hunk.Lines, edit.Added...)
 			done, growth = edit.End(), growth+len(edit.Added)-edit.Removed
 		}
 		hunk.add(Context, lines[done:shown.end])
@@ -116,6 +159,6 @@ func Hunks(lines []string, edits []Edit, context func(Edit) (start, end int)) []
 
 func (h *Hunk) add(op Op, texts []string) {
 	for _, text := range texts {
-		h.Lines = append(h.Lines, Line{op, text})
+		h.Lines = append(h.Lines, Line{Op: op, Text: text})
 	}
 }

@@ -25,7 +25,7 @@ func TestEdits(t *testing.T) {
 		"past the end":       {hunks: "@@ -50,0 +51 @@\n+z();", failure: "no line number inside the file"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			lines := splitLines(source)
+			lines := must(Lines([]byte(source)))
 			edits, err := mustParse(t, plainHeader+test.hunks).Files[0].Edits(lines)
 			if test.failure != "" {
 				if err == nil || !strings.Contains(err.Error(), test.failure) {
@@ -40,15 +40,31 @@ func TestEdits(t *testing.T) {
 	}
 }
 
+func TestApplyKeepsTheFilesBytes(t *testing.T) {
+	for name, test := range map[string]struct{ source, hunk, want string }{
+		"a CRLF file":     {"\ufeffa\r\nb\r\n", "@@ -1 +1 @@\n-a\n+c\n", "\ufeffc\r\nb\r\n"},
+		"a CRLF diff":     {"a\nb\n", "@@ -1 +1 @@\n-a\r\n+c\r\n", "c\nb\n"},
+		"a new line end":  {"a\r\n", "@@ -1 +1 @@\n-a\r\n+a\n", "a\n"},
+		"an unmarked end": {"a", "@@ -1 +1,2 @@\n a\n+b\n", "a\nb\n"},
+		"a Latin-1 file":  {"caf\xe9\na\n", "@@ -1,2 +1,2 @@\n café\n-a\n+b\n", "caf\xe9\nb\n"},
+	} {
+		file := mustParse(t, plainHeader+test.hunk).Files[0]
+		edits, err := file.Edits(must(Lines([]byte(test.source))))
+		if got := string(file.Apply([]byte(test.source), edits)); err != nil || got != test.want {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
 func FuzzEdits(f *testing.F) {
 	f.Add(plainDiff, "open();\nsum = café;\nclose();\n")
 	f.Add(plainHeader+"@@\n-a\n+b\n@@ -1,0 +2 @@\n+c\n", "a\na\n b\n")
 	f.Fuzz(func(t *testing.T, diff, source string) {
 		parsed, err := Parse([]byte(diff))
-		if err != nil {
+		if err != nil || len(parsed.Files) == 0 {
 			return
 		}
-		lines := splitLines(source)
+		lines := must(Lines([]byte(source)))
 		edits, err := parsed.Files[0].Edits(lines)
 		if err != nil {
 			return

@@ -51,14 +51,15 @@ func (p *parser) readContextSide(change Op) []Line {
 	for ; p.at < len(p.lines); p.at++ {
 		line := p.lines[p.at]
 		if strings.HasPrefix(line, `\`) {
+			markLast(lines)
 			continue
 		}
 		mark, text := cutMark(line)
 		switch mark {
 		case ' ':
-			lines = append(lines, Line{Context, text})
+			lines = append(lines, Line{Op: Context, Text: text})
 		case '!', byte(change):
-			lines = append(lines, Line{change, text})
+			lines = append(lines, Line{Op: change, Text: text})
 		default:
 			return lines[:kept]
 		}
@@ -130,8 +131,10 @@ func (p *parser) readNormalHunk() {
 			if line[0] == '>' {
 				op = Added
 			}
-			hunk.Lines = append(hunk.Lines, Line{op, strings.TrimPrefix(line[1:], " ")})
-		} else if line = strings.TrimSpace(line); line != "---" && line != "" && line[0] != '\\' {
+			hunk.Lines = append(hunk.Lines, Line{Op: op, Text: strings.TrimPrefix(line[1:], " ")})
+		} else if strings.HasPrefix(line, `\`) {
+			markLast(hunk.Lines)
+		} else if line = strings.TrimSpace(line); line != "---" && line != "" {
 			break
 		}
 	}

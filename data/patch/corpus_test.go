@@ -49,7 +49,7 @@ func TestSamples(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, row := range splitLines(string(table))[1:] {
+	for _, row := range must(Lines(table))[1:] {
 		cells := strings.Split(row, "\t")
 		data, err := os.ReadFile(corpusFile(t, "samples", cells[0]))
 		if err != nil {
@@ -83,7 +83,7 @@ func TestCorpusKeepsEveryChangedLine(t *testing.T) {
 			continue
 		}
 		prefixed := map[byte]int{}
-		lines := append(splitLines(diff), "", "")
+		lines := append(must(Lines([]byte(diff))), "", "")
 		for i, line := range lines {
 			isName := (strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") || strings.HasPrefix(line, "-- ") || strings.HasPrefix(line, "++ ")) &&
 				(isHunkHeader(lines[i+1]) || isHunkHeader(lines[i+2]))

@@ -40,9 +40,10 @@ func newFinder(lines []string, java bool) *finder {
 	return &finder{lines, views, make([]bool, len(lines)), searchEffort * len(lines)}
 }
 
+// withoutSpace also drops Latin-1's letters, which a patch and its file may encode differently.
 func withoutSpace(line string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '\ufeff' {
+		if unicode.IsSpace(r) || r == '\ufeff' || r == unicode.ReplacementChar || r > unicode.MaxASCII && r <= unicode.MaxLatin1 {
 			return -1
 		}
 		return r

@@ -1,8 +1,10 @@
 package patch
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 const noFile = "/dev/null"
@@ -10,25 +12,42 @@ const noFile = "/dev/null"
 // readGitHeader reads a "diff --git" line and the lines that git puts below it.
 func (p *parser) readGitHeader() {
 	oldPath, newPath := splitGitNames(strings.TrimPrefix(p.lines[p.at], "diff --git "))
-	p.startFile(File{})
+	// svn and IntelliJ announce the file twice. The first name is the one in the working copy.
+	if p.file != nil && p.indexPath != "" && !p.gitHeader && !p.named && len(p.file.Hunks) == 0 && !p.file.changesAsAWhole() &&
+		strings.HasSuffix(newPath, p.indexPath) {
+		oldPath, newPath = p.indexPath, p.indexPath
+	} else {
+		p.startFile(File{})
+	}
 	p.gitHeader = true
 	p.file.setPaths(oldPath, newPath)
 	p.at++
-	for p.file.readGitLine(p.line(p.at)) {
+	for p.readGitLine(p.line(p.at)) {
 		p.at++
 	}
 }
 
-func (f *File) readGitLine(line string) bool {
-	first, rest, _ := strings.Cut(line, " ")
+func (p *parser) readGitLine(line string) bool {
+	f := p.file
+	first, rest, _ := strings.Cut(strings.TrimRight(line, " \t"), " ")
 	second, value, _ := strings.Cut(rest, " ")
+	if first == "index" {
+		ids := &p.blobs[len(p.blobs)-1]
+		ids.before, ids.after, _ = strings.Cut(second, "..")
+		if value != "" && !f.Created && !f.Deleted && !f.ModeChanged {
+			f.OldMode, f.NewMode = value, value
+		}
+		return true
+	}
 	switch first + " " + second {
 	case "new file":
-		f.Created, f.OldPath = true, ""
+		f.Created, f.OldPath, f.NewMode = true, "", strings.TrimPrefix(value, "mode ")
 	case "deleted file":
-		f.Deleted, f.NewPath = true, ""
-	case "old mode", "new mode":
-		f.ModeChanged = true
+		f.Deleted, f.NewPath, f.OldMode = true, "", strings.TrimPrefix(value, "mode ")
+	case "old mode":
+		f.ModeChanged, f.OldMode = true, value
+	case "new mode":
+		f.ModeChanged, f.NewMode = true, value
 	case "rename from", "copy from":
 		f.OldPath = unquote(value)
 	case "rename to":
@@ -39,7 +58,7 @@ func (f *File) readGitLine(line string) bool {
 		f.Binary = true
 	case "similarity index", "dissimilarity index":
 	default:
-		return first == "index"
+		return false
 	}
 	return true
 }
@@ -65,7 +84,7 @@ func splitGitNames(names string) (oldPath, newPath string) {
 // unquote undoes git's C-style quoting of unusual names.
 func unquote(name string) string {
 	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
-		return asUTF8(plain)
+		return plain
 	}
 	return name
 }
@@ -142,7 +161,12 @@ func (p *parser) readNamePair() {
 		p.startFile(File{})
 	}
 	p.named = true
+	p.oldUndated, p.newUndated = isUndated(oldName), isUndated(newName)
 	if p.file.Renamed || p.file.Copied {
+		return
+	}
+	if p.gitHeader && p.indexPath != "" {
+		p.file.markMissing(oldPath == noFile || isAbsent(oldName), newPath == noFile || isAbsent(newName))
 		return
 	}
 	// The "diff --git" line shows both prefixes, so it tells a/ from a real folder even for a new file.
@@ -177,15 +201,32 @@ func isAbsent(name string) bool {
 	return strings.HasSuffix(name, "(nonexistent)") || strings.HasSuffix(name, "(revision 0)")
 }
 
-// pathOf drops the time or revision after a name, also where the tab before it became spaces.
-func pathOf(name string) string {
+// isUndated recognises what may stand for a missing file: the start of 1970 in any time zone, as "diff -N"
+// writes it, or svn's revision 0. Real files have that date too, so only an empty hunk side settles it.
+func isUndated(name string) bool {
+	stamp := strings.TrimPrefix(strings.TrimLeft(name, " "), withoutStamp(name))
+	return isAbsent(name) || strings.Contains(stamp, "1970") || strings.Contains(stamp, "1969")
+}
+
+var spacedStamp = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` \d{4}-\d\d-\d\d \d\d:\d\d:.*|  .*[:(].*`)
+})
+
+// withoutStamp drops the time or revision after a name, also where the tab before it became spaces.
+func withoutStamp(name string) string {
 	name, _, found := strings.Cut(strings.TrimLeft(name, " "), "\t")
-	if !found && !strings.HasPrefix(name, `"`) {
-		if before, after, ok := strings.Cut(name, "  "); ok && strings.ContainsAny(after, ":(") {
-			name = before
-		}
+	if !found && !strings.HasPrefix(name, `"`) && strings.ContainsAny(name, ":(") {
+		name = spacedStamp().ReplaceAllString(name, "")
 	}
-	return unquote(strings.TrimRight(name, " "))
+	return strings.TrimRight(name, " ")
+}
+
+func pathOf(name string) string {
+	path := unquote(withoutStamp(name))
+	if path == "a"+noFile || path == "b"+noFile {
+		return noFile
+	}
+	return path
 }
 
 // readFileLine reads the single lines by which diff, svn and agents announce a file.
@@ -194,6 +235,7 @@ func (p *parser) readFileLine() bool {
 	switch {
 	case strings.HasPrefix(line, "Index: "):
 		p.startFile(File{OldPath: pathOf(line[7:]), NewPath: pathOf(line[7:])})
+		p.indexPath = p.file.Path()
 	case strings.HasPrefix(line, "diff ") && p.isNormalHunk(p.at+1):
 		words := strings.Fields(line)
 		p.startFile(File{})
@@ -210,6 +252,10 @@ func (p *parser) readFileLine() bool {
 		p.startFile(File{Created: action == " Add", Deleted: action == " Delete"})
 		p.file.setPaths(pathOf(path), pathOf(path))
 		p.named = true
+	case strings.HasPrefix(line, "*** Move to: ") && p.file != nil:
+		p.file.NewPath, p.file.Renamed = pathOf(strings.TrimPrefix(line, "*** Move to: ")), true
+	case strings.HasPrefix(line, "*** End Patch"):
+		p.file = nil
 	case strings.HasPrefix(line, "Cannot display: file marked as a binary type") && p.file != nil:
 		p.file.Binary = true
 	case strings.HasPrefix(line, "Property changes on: "):

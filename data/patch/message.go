@@ -2,7 +2,9 @@ package patch
 
 import (
 	"mime"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // isMessageStart recognises the first line of a mail or of an entry of git log.
@@ -11,10 +13,19 @@ func (p *parser) isMessageStart(i int) bool {
 	if rest, ok := strings.CutPrefix(line, "commit "); ok {
 		return startsWithHash(rest)
 	}
-	if rest, ok := strings.CutPrefix(line, "From "); ok && startsWithHash(rest) {
-		return true
+	if !strings.HasPrefix(line, "From: ") && !strings.HasPrefix(line, "Subject: ") {
+		return isMailStart(line)
 	}
-	return (strings.HasPrefix(line, "From: ") || strings.HasPrefix(line, "Subject: ")) && len(p.patch.Files) == 0 && !p.sawMessage
+	// Mails that were saved one by one lack the line that parts them.
+	return len(p.patch.Files) == 0 && len(p.commits) == 0 || p.line(i-1) == "" && (p.file == nil || len(p.file.Hunks) > 0)
+}
+
+var mailStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^From \S+ +\w{3} \w{3} +\d+ \d\d:`) })
+
+// isMailStart recognises the line before each mail of a mailbox.
+func isMailStart(line string) bool {
+	rest, ok := strings.CutPrefix(line, "From ")
+	return ok && (startsWithHash(rest) || mailStart().MatchString(line))
 }
 
 func startsWithHash(text string) bool {
@@ -22,11 +33,10 @@ func startsWithHash(text string) bool {
 	return len(hash) >= 7 && strings.Trim(hash, "0123456789abcdef") == ""
 }
 
-// readMessage adds a commit's message to the patch's, and stops before its diff.
+// readMessage starts a commit, and stops before its diff.
 func (p *parser) readMessage() {
-	p.sawMessage = true
 	isLog := strings.HasPrefix(p.lines[p.at], "commit ")
-	subject := p.readMailHeaders()
+	subject, tag := p.readMailHeaders()
 	var body []string
 	if isLog {
 		for ; p.at < len(p.lines) && (strings.TrimSpace(p.lines[p.at]) == "" || strings.HasPrefix(p.lines[p.at], "    ")); p.at++ {
@@ -36,12 +46,16 @@ func (p *parser) readMessage() {
 		end := p.endOfMailBody()
 		body, p.at = p.lines[p.at:end], end
 	}
-	for _, part := range []string{subject, strings.TrimRight(strings.Join(trimBlank(body), "\n"), " \t")} {
-		if part != "" {
-			p.paragraphs = append(p.paragraphs, part)
-		}
+	message := strings.TrimSpace(subject + "\n\n" + strings.Join(trimBlank(body), "\n"))
+	next := commit{message: strings.ToValidUTF8(message, "\ufffd"), logged: isLog, firstFile: len(p.patch.Files)}
+	if found := partNumber().FindStringSubmatch(tag); found != nil {
+		next.number, _ = lineNumber(found[1])
+		next.cover = next.number == 0
 	}
+	p.commits = append(p.commits, next)
 }
+
+var partNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)/\d+`) })
 
 // endOfMailBody finds the "---" line that ends a message, or else the start of its diff.
 // A message may quote a hunk, so one without a header counts only if nothing else ends the message.
@@ -60,8 +74,8 @@ func (p *parser) endOfMailBody() int {
 	return firstHunk
 }
 
-// readMailHeaders returns the subject, unfolded, decoded and without tags such as [PATCH 1/2].
-func (p *parser) readMailHeaders() string {
+// readMailHeaders returns the subject, unfolded, decoded and apart from its tag, such as [PATCH 1/2].
+func (p *parser) readMailHeaders() (subject, tag string) {
 	var folded []string
 	inSubject := false
 	for first := p.at; p.at < len(p.lines); p.at++ {
@@ -80,14 +94,14 @@ func (p *parser) readMailHeaders() string {
 			folded = []string{strings.TrimSpace(value)}
 		}
 	}
-	subject := strings.Join(folded, " ")
+	subject = strings.Join(folded, " ")
 	if decoded, err := new(mime.WordDecoder).DecodeHeader(subject); err == nil {
 		subject = decoded
 	}
-	if tag, rest, ok := strings.Cut(subject, "]"); ok && strings.HasPrefix(tag, "[") && strings.Contains(tag, "PATCH") {
-		subject = rest
+	if start, rest, ok := strings.Cut(subject, "]"); ok && strings.HasPrefix(start, "[") && (strings.Contains(start, "PATCH") || strings.Contains(start, "RFC")) {
+		return strings.TrimSpace(rest), start
 	}
-	return strings.TrimSpace(asUTF8(subject))
+	return strings.TrimSpace(subject), ""
 }
 
 // isSignature recognises the "-- " that closes a mail, also where an editor has trimmed it.
@@ -96,9 +110,9 @@ func (p *parser) isSignature(i int) bool {
 	if strings.TrimRight(p.line(i), " \t") != "--" {
 		return false
 	}
-	next := p.line(i + 1)
-	if next == "" {
-		return p.sawMessage && len(trimBlank(p.lines[i+1:min(i+4, len(p.lines))])) == 0
+	rest := trimBlank(p.lines[i+1 : min(i+4, len(p.lines))])
+	if len(rest) == 0 {
+		return true
 	}
-	return !isBody(next) && !isHunkHeader(next) && !strings.HasPrefix(next, "diff ") && fenceOf(next) == ""
+	return !isBody(rest[0]) && !isHunkHeader(rest[0]) && !strings.HasPrefix(rest[0], "diff ")
 }

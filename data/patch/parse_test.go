@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"qtr/internal/text"
@@ -59,7 +59,6 @@ var sameChange = map[string]string{
 	"blank lines":       "\n\n" + plainDiff + "\n\n",
 	"byte-order mark":   "\ufeff" + plainDiff,
 	"UTF-16":            must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plainDiff)),
-	"Latin-1":           must(charmap.ISO8859_1.NewEncoder().String(plainDiff)),
 	"colours":           strings.NewReplacer("-sum", "\x1b[31m-sum", "+sum", "\x1b[32m+\x1b[m\x1b[32msum", "\n", "\x1b[m\n", "@@ -", "\x1b[36m@@ -").Replace(plainDiff),
 	"counts too large":  plainHeader + "@@ -7,9 +7,12 @@\n" + plainBody,
 	"counts too small":  plainHeader + "@@ -7,1 +7,1 @@\n" + plainBody,
@@ -82,12 +81,28 @@ var sameChange = map[string]string{
 	"trimmed signature": mailHeader + "Subject: [PATCH] Add\n\n---\n" + plainDiff + "--\n2.39.5\n",
 	"empty signature":   mailHeader + "Subject: [PATCH] Add\n\n---\n" + plainDiff + "-- \n",
 	"diff in a message": mailHeader + "Subject: [PATCH] Add\n\nNot this:\n@@ -1 +1 @@\n-a\n+b\n---\ndiff --git a/src/Till.java b/src/Till.java\n" + plainDiff,
+	"svn --git": "Index: src/Till.java\n=====\ndiff --git a/trunk/src/Till.java b/trunk/src/Till.java\n" +
+		strings.NewReplacer("/src", "/trunk/src", ".java\n", ".java\t(revision 4)\n").Replace(plainDiff),
+	"IntelliJ":                "Subject: [PATCH] Add\n---\nIndex: src/Till.java\nIDEA additional info:\n<+>UTF-8\n=====\ndiff --git a/src/Till.java b/src/Till.java\n" + plainDiff,
+	"dated 1970":              strings.ReplaceAll(plainDiff, ".java\n", ".java 1970-01-01 00:00:00.000 +0000\n"),
+	"list after":              plainDiff + "\n- adds it,\n  - really\n+ and more\n",
+	"list attached":           plainDiff + "- adds it\n",
+	"list after prose":        plainDiff + "This patch:\n- adds it\n",
+	"list after wrong counts": plainHeader + "@@ -7,9 +7,9 @@\n" + plainBody + "\n---\n\nWhat it does:\n- adds it\n",
+	"bare signature":          plainDiff + "--\n",
+	"fenced signature":        "```\n" + plainDiff + "-- \n```\n",
+	"quoted-printable": "Received: by x\nSubject: Add\nContent-Transfer-Encoding: quoted-printable\n\n---\n" +
+		strings.NewReplacer("=", "=3D", "é", "=C3=\n=A9").Replace(plainDiff) + "--=20\n2.39\n",
+	"base64 attachment": "From a@b Thu Jan  1 00:00:00 1970\r\nSubject: Add\r\nContent-Type: multipart/mixed; boundary=X\r\n\r\n" +
+		"--X\r\nContent-Type: text/html\r\n\r\n@@\r\n+<p>\r\n--X\r\nContent-Transfer-Encoding: base64\r\n\r\n" +
+		base64.StdEncoding.EncodeToString([]byte(plainDiff)) + "\r\n--X--\r\n",
+	"flowed": "Subject: Add\nContent-Type: text/plain; format=flowed\n\n" + strings.NewReplacer("\n ", "\n  ", "+= ", "+= \n").Replace(plainDiff),
 	"context diff": "*** a/src/Till.java\t2020\n--- b/src/Till.java\t2020\n***************\n" +
 		"*** 7,9 ****\n  open();\n! sum = café;\n  close();\n--- 7,9 ----\n  open();\n! sum += café;\n  close();\n",
 }
 
 func TestFormsOfOneChangeReadAlike(t *testing.T) {
-	want := []Hunk{{OldStart: 7, NewStart: 7, Lines: []Line{{Context, "open();"}, {Removed, "sum = café;"}, {Added, "sum += café;"}, {Context, "close();"}}}}
+	want := []Hunk{{OldStart: 7, NewStart: 7, Lines: []Line{{Op: Context, Text: "open();"}, {Op: Removed, Text: "sum = café;"}, {Op: Added, Text: "sum += café;"}, {Op: Context, Text: "close();"}}}}
 	for name, diff := range sameChange {
 		t.Run(name, func(t *testing.T) {
 			files := mustParse(t, diff).Files
@@ -118,6 +133,11 @@ var oddDiffs = map[string]struct {
 	"normal":                      {"2a3,4\n> a\n> b\n7c9\n< c\n\\ No newline at end of file\n---\n> d\n9d10\n< e\n", Counts{0, 3, 2}},
 	"normal, two files":           {"diff -r x/a y/a\n1d0\n< a\nOnly in x: z\ndiff -r x/b y/b\n1a2\n> b\n", Counts{2, 1, 1}},
 	"binary":                      {"diff --git a/i.png b/i.png\nindex 1..2\nGIT binary patch\nliteral 1\nIcmZPo000310RR91\n\n", Counts{1, 0, 0}},
+	"signature after a binary":    {"diff --git a/i.png b/i.png\nGIT binary patch\nliteral 0\nHcmV?d00001\n\n--\n", Counts{1, 0, 0}},
+	"list after a rename":         {"diff --git a/x b/y\nrename from x\nrename to y\n\n- renames it\n", Counts{1, 0, 0}},
+	"list after an envelope":      {"*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n- a\n+ b\n*** End Patch\n- done\n", Counts{1, 1, 1}},
+	"spaces after the marks":      {plainHeader + "@@ -1 +1 @@\n- old one\n+ new one\n- old two\n\n+ new two\n", Counts{1, 2, 2}},
+	"one file in two parts":       {plainDiff + plainHeader + "@@ -70 +70 @@\n-a\n+b\n", Counts{1, 2, 2}},
 	"mode alone":                  {"diff --git a/r.sh b/r.sh\nold mode 100644\nnew mode 100755\n", Counts{1, 0, 0}},
 	"plain file after a rename":   {"diff --git a/x b/y\nsimilarity index 100%\nrename from x\nrename to y\n" + plainDiff, Counts{2, 1, 1}},
 	"Arja's edits": {"1 Replace /p/A.java 7\nFaulty:\na();\nSeed:\nb();\n" + strings.Repeat("*", 50) +
@@ -148,6 +168,8 @@ func TestRefusals(t *testing.T) {
 		"rivals of Astor":      {"PATCH_DIFF_ORIG=" + plainDiff + "PATCH_DIFF_ORIG=" + plainDiff, "2 rival"},
 		"merge":                {"diff --cc a\n--- a/a\n+++ b/a\n@@@ -1 -1 +1 @@@\n +a\n", "line 4: this is the combined diff"},
 		"change after prose":   {plainDiff + "And also:\n+lost();\n", `line 9: "+lost();"`},
+		"change after a gap":   {plainDiff + "\n+1 from me\n", `line 9: "+1 from me"`},
+		"damaged mail":         {"Subject: x\nContent-Transfer-Encoding: base64\n\n@@@@", "the mail is damaged"},
 		"change after normal":  {"1c1\n< a\n---\n> b\nand\n> c\n", `line 6: "> c"`},
 		"change after context": {sameChange["context diff"] + "and\n! c\n", `line 13: "! c"`},
 		"half a context":       {"***************\n*** 1 ****\n- a\n", "second half"},
@@ -190,6 +212,22 @@ func TestMessages(t *testing.T) {
 	}
 }
 
+func TestMissingFiles(t *testing.T) {
+	for _, stamp := range []string{"1970-01-01 00:00:00.000000000 +0000", "1969-12-31 16:00:00.000000000 -0800", "Thu Jan  1 01:00:00 1970", "(revision 0)"} {
+		files := mustParse(t, "--- a/n\t"+stamp+"\n+++ b/n\t"+stamp+"\n@@ -0,0 +1 @@\n+a\n--- a/o\t2024\n+++ b/o\t"+stamp+"\n@@ -1 +0,0 @@\n-a\n").Files
+		if !files[0].Created || files[0].OldPath != "" || !files[1].Deleted || files[1].NewPath != "" {
+			t.Errorf("%s: got %+v", stamp, files)
+		}
+	}
+}
+
+func TestBytesAndModesSurvive(t *testing.T) {
+	const diff = "diff --git a/r.sh b/r.sh\nold mode 100644\nnew mode 100755\n--- a/r.sh\n+++ b/r.sh\n@@ -1,2 +1,2 @@\n caf\xe9\r\n-a\rb \r\n+c\n\\ No newline at end of file\n"
+	if got := mustParse(t, diff).String(); got != diff {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestReverse(t *testing.T) {
 	forward := mustParse(t, plainDiff+"--- /dev/null\n+++ b/New.java\n@@ -0,0 +1 @@\n+new\n")
 	want := mustParse(t, plainHeader+"@@ -7,3 +7,3 @@\n open();\n-sum += café;\n+sum = café;\n close();\n--- a/New.java\n+++ /dev/null\n@@ -1 +0,0 @@\n-new\n")
@@ -208,6 +246,7 @@ func FuzzParse(f *testing.F) {
 	for _, test := range oddDiffs {
 		f.Add([]byte(test.diff))
 	}
+	f.Add([]byte(mailOf("One", plainDiff) + mailOf("Two", must(Parse([]byte(plainDiff))).Reverse().String())))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parsed, err := Parse(data)
 		if err != nil {

@@ -9,23 +9,31 @@ import (
 // that it recognises, and leaves at past everything that it took.
 type parser struct {
 	lines []string
+	// crs marks the lines that ended in CRLF.
+	crs   []bool
 	at    int
 	patch Patch
 	// file is the last of patch.Files while hunks may still be added to it.
 	file *File
 	// gitHeader says that a "diff --git" line opened file; named, that its "---" and "+++" lines were read.
 	gitHeader, named bool
+	// oldUndated and newUndated say that a name of file had the date or revision that stands for a missing file.
+	oldUndated, newUndated bool
+	// indexPath is the path on the "Index:" line that opened file.
+	indexPath string
+	// spaced says that the last hunk's author puts a space after "+" and "-", so its changes look like a list.
+	spaced bool
 	// changeMarks start the changed lines in the format of the last hunk.
 	changeMarks string
 	// fence is the open Markdown fence, if any.
 	fence string
-	// paragraphs are the parts of the commit messages so far.
-	paragraphs []string
-	sawMessage bool
+	// commits are the messages so far, and blobs git's ids for each of patch.Files.
+	commits []commit
+	blobs   []blobs
 }
 
-func parseLines(lines []string) (*Patch, error) {
-	p := &parser{lines: dedent(lines)}
+func parseLines(lines []string, crs []bool) (*Patch, error) {
+	p := &parser{lines: dedent(lines), crs: crs}
 	for p.at < len(p.lines) {
 		if err := p.readNext(); err != nil {
 			return nil, err
@@ -35,14 +43,15 @@ func parseLines(lines []string) (*Patch, error) {
 		if hunk, ok := bareHunk(lines); ok {
 			p.addHunk(hunk, "+-")
 		} else {
-			p.patch.Files = arjaEdits(lines)
+			for _, file := range arjaEdits(lines) {
+				p.startFile(file)
+			}
 		}
 	}
 	if !p.patch.changesSomething() {
 		return nil, ErrNoDiff
 	}
-	p.patch.Message = strings.Join(p.paragraphs, "\n\n")
-	return &p.patch, nil
+	return netChange(p.series()), nil
 }
 
 // line returns line i, or nothing outside the text.
@@ -79,7 +88,9 @@ func (p *parser) readNext() error {
 	case p.readFileLine():
 	case p.file == nil || line == "" || isRule(line):
 		p.at++
-	case len(p.file.Hunks) > 0 && strings.ContainsRune(p.changeMarks, rune(line[0])):
+	case p.isProse(p.at) && (len(p.file.Hunks) > 0 || p.file.changesAsAWhole() && !p.named):
+		p.at++
+	case len(p.file.Hunks) > 0 && strings.ContainsRune(p.changeMarks, rune(line[0])), p.file.Binary && isChange(line):
 		return p.errorf("%q looks like a changed line but belongs to no hunk; correct the hunk's header or remove the text after the diff", shorten(line))
 	case len(p.file.Hunks) == 0 && (isChange(line) || p.named && line[0] == ' ' && strings.TrimSpace(line) != ""):
 		p.readHunkBody(Hunk{}, p.at)
@@ -93,12 +104,13 @@ func (p *parser) errorf(format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", p.at+1, fmt.Sprintf(format, args...))
 }
 
-func shorten(line string) string { return fmt.Sprintf("%.40s", line) }
+func shorten(line string) string { return fmt.Sprintf("%.40s", strings.ToValidUTF8(line, "\ufffd")) }
 
 func (p *parser) startFile(file File) {
 	p.patch.Files = append(p.patch.Files, file)
 	p.file = &p.patch.Files[len(p.patch.Files)-1]
-	p.gitHeader, p.named = false, false
+	p.blobs = append(p.blobs, blobs{})
+	p.gitHeader, p.named, p.oldUndated, p.newUndated, p.indexPath = false, false, false, false, ""
 }
 
 func (p *parser) addHunk(hunk Hunk, changeMarks string) {
@@ -108,6 +120,9 @@ func (p *parser) addHunk(hunk Hunk, changeMarks string) {
 	}
 	if p.file == nil {
 		p.startFile(File{})
+	}
+	if oldCount, newCount := hunk.sizes(); len(p.file.Hunks) == 0 {
+		p.file.markMissing(p.oldUndated && oldCount == 0 && hunk.OldStart <= 1, p.newUndated && newCount == 0 && hunk.NewStart <= 1)
 	}
 	p.file.Hunks = append(p.file.Hunks, hunk)
 }

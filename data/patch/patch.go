@@ -5,7 +5,8 @@ package patch
 type Patch struct {
 	// Message is the commit message of a format-patch mail or a git log entry.
 	Message string
-	Files   []File
+	// Files is empty only for a series of commits that undo each other.
+	Files []File
 }
 
 // A File is the part of a patch that concerns one path.
@@ -17,7 +18,9 @@ type File struct {
 	Binary           bool
 	// ModeChanged says that the permissions, or svn's properties, change.
 	ModeChanged bool
-	Hunks       []Hunk
+	// OldMode and NewMode are git's, such as "100755", or empty where the diff does not say.
+	OldMode, NewMode string
+	Hunks            []Hunk
 }
 
 // A Hunk is a run of changed lines with their context.
@@ -40,10 +43,32 @@ const (
 	Removed Op = '-'
 )
 
-// A Line is one line of a hunk, without its prefix or line end.
+// A Line is one line of a hunk.
 type Line struct {
-	Op   Op
+	Op Op
+	// CR says that the line ends in CRLF. It is false if the diff's own lines do, which leaves no way to tell.
+	CR bool
+	// NoNewline says that the line is the last of its file and has no line end.
+	NoNewline bool
+	// Text is the line's bytes without prefix and line end. It need not be UTF-8.
 	Text string
+}
+
+// raw returns the line as it stands in its file.
+func (l Line) raw() string {
+	text := l.Text
+	if l.CR {
+		text += "\r"
+	}
+	if !l.NoNewline {
+		text += "\n"
+	}
+	return text
+}
+
+func (l Line) as(op Op) Line {
+	l.Op = op
+	return l
 }
 
 // Counts gives the size of a patch as written.
@@ -64,8 +89,10 @@ func (f File) Path() string {
 // Counts counts the named files and the changed lines.
 func (p *Patch) Counts() Counts {
 	var counts Counts
+	seen := map[string]bool{"": true}
 	for _, file := range p.Files {
-		if file.Path() != "" {
+		if !seen[file.Path()] {
+			seen[file.Path()] = true
 			counts.Files++
 		}
 		for _, hunk := range file.Hunks {

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"qtr/internal/text"
 )
@@ -47,7 +44,7 @@ func Read(r io.Reader) (*Patch, error) {
 
 // Parse reads one patch from the bytes of a file: a unified, context or normal
 // diff, bare or inside a mail, a Markdown fence or a repair tool's report.
-// Every changed line is either in the result or the cause of an error.
+// A series of commits gives its net change. Every changed line is either in the result or the cause of an error.
 func Parse(data []byte) (*Patch, error) {
 	if len(data) > MaxBytes {
 		return nil, &text.LimitError{Limit: MaxBytes}
@@ -69,7 +66,14 @@ func Parse(data []byte) (*Patch, error) {
 	if strings.TrimSpace(source) == "" {
 		return nil, ErrEmpty
 	}
-	if strings.Count(source, lineEnd(source)) > MaxLines {
+	// A CR inside a line is the file's own, so it ends lines only in a text without any other end.
+	if !strings.Contains(source, "\n") {
+		source = strings.ReplaceAll(source, "\r", "\n")
+	}
+	if source, err = decodeMails(source); err != nil {
+		return nil, err
+	}
+	if strings.Count(source, "\n") > MaxLines {
 		return nil, ErrTooLong
 	}
 	parsed, err := parseLines(splitLines(withoutColours(source)))
@@ -82,7 +86,8 @@ func Parse(data []byte) (*Patch, error) {
 // Lines splits a source file as Parse splits a diff, so that the lines of the two compare equal.
 func Lines(data []byte) ([]string, error) {
 	source, err := decode(data)
-	return splitLines(source), err
+	lines, _ := splitLines(source)
+	return lines, err
 }
 
 func decode(data []byte) (string, error) {
@@ -90,30 +95,15 @@ func decode(data []byte) (string, error) {
 	return string(decoded), err
 }
 
-func lineEnd(source string) string {
-	if strings.Contains(source, "\n") {
-		return "\n"
-	}
-	return "\r"
-}
-
-// splitLines drops line ends. A diff carries each file's bytes as they are, so
-// Latin-1 is recognised line by line.
-func splitLines(source string) []string {
+// splitLines drops line ends, and tells which were CRLF.
+func splitLines(source string) (lines []string, crs []bool) {
 	if source == "" {
-		return nil
+		return nil, nil
 	}
-	end := lineEnd(source)
-	lines := strings.Split(strings.TrimSuffix(source, end), end)
+	lines = strings.Split(strings.TrimSuffix(source, "\n"), "\n")
+	crs = make([]bool, len(lines))
 	for i, line := range lines {
-		lines[i] = asUTF8(strings.TrimRight(line, "\r"))
+		lines[i], crs[i] = strings.TrimRight(line, "\r"), strings.HasSuffix(line, "\r")
 	}
-	return lines
-}
-
-func asUTF8(line string) string {
-	if !utf8.ValidString(line) {
-		line, _ = charmap.Windows1252.NewDecoder().String(line) // Every byte has a value in this code page.
-	}
-	return line
+	return lines, crs
 }

@@ -17,9 +17,9 @@ func isBody(line string) bool {
 
 func bodyLine(line string) Line {
 	if line != "" && (isChange(line) || line[0] == ' ') {
-		return Line{Op(line[0]), line[1:]}
+		return Line{Op: Op(line[0]), Text: line[1:]}
 	}
-	return Line{Context, line}
+	return Line{Op: Context, Text: line}
 }
 
 // A span is one side of a hunk's header. A count of -1 is unknown.
@@ -81,11 +81,14 @@ func (p *parser) readUnifiedHunk() {
 		p.readHunkBody(hunk, p.at)
 		return
 	}
+	p.noteStyle(end)
 	next := end
 	for next < len(p.lines) && isBody(p.lines[next]) && (!isChange(p.lines[next]) || isRule(p.lines[next])) {
 		next++
 	}
-	if isChange(p.line(next)) && !p.isBoundary(next) {
+	// A change that only empty lines set off may as well be the text below the diff.
+	setOff := next > end && strings.Join(p.lines[end:next], "") == ""
+	if isChange(p.line(next)) && !p.isBoundary(next) && !p.isProse(next) && !setOff {
 		p.readHunkBody(hunk, end) // The counts were too small.
 		return
 	}
@@ -119,11 +122,12 @@ func (p *parser) countedEnd(oldLeft, newLeft int) (end int, ok bool) {
 // A line without a prefix is context if a change follows it, and otherwise ends the hunk.
 func (p *parser) readHunkBody(hunk Hunk, from int) {
 	boundary := p.nextBoundary(from)
+	p.noteStyle(boundary)
 	end := boundary
-	for end > from && !isChange(p.lines[end-1]) {
+	for end > from && (!isChange(p.lines[end-1]) || p.isProse(end-1)) {
 		end--
 	}
-	for end < boundary && isBody(p.lines[end]) {
+	for end < boundary && isBody(p.lines[end]) && !p.isProse(end) {
 		end++
 	}
 	for end > from && p.lines[end-1] == "" {
@@ -132,15 +136,46 @@ func (p *parser) readHunkBody(hunk Hunk, from int) {
 	p.takeHunk(hunk, end)
 }
 
+// noteStyle looks at the first change of the hunk that ends before end.
+func (p *parser) noteStyle(end int) {
+	first := slices.IndexFunc(p.lines[p.at:end], isChange)
+	p.spaced = first >= 0 && isBullet(p.lines[p.at+first])
+}
+
+// isBullet is true of "- text", but not of indented code or of the " * text" inside a comment.
+func isBullet(line string) bool {
+	return len(line) > 2 && isChange(line) && line[1] == ' ' && !strings.ContainsRune(" \t*", rune(line[2]))
+}
+
+// isProse reports whether a line below a hunk's changes is an item of a list, or a rule after an empty line.
+func (p *parser) isProse(i int) bool {
+	line := strings.TrimRight(p.lines[i], " \t")
+	return !p.spaced && isBullet(line) && !strings.ContainsAny(line[len(line)-1:], ";{}(") || isRule(line) && p.line(i-1) == ""
+}
+
 func (p *parser) takeHunk(hunk Hunk, end int) {
-	hunk.Lines = slices.Grow(hunk.Lines, end-p.at)
-	for _, line := range p.lines[p.at:end] {
-		if !strings.HasPrefix(line, `\`) {
-			hunk.Lines = append(hunk.Lines, bodyLine(line))
-		}
+	if strings.HasPrefix(p.line(end), `\`) {
+		end++
 	}
-	p.at = end
+	keepsCR := p.at > 0 && !p.crs[p.at-1]
+	hunk.Lines = slices.Grow(hunk.Lines, end-p.at)
+	for ; p.at < end; p.at++ {
+		if strings.HasPrefix(p.lines[p.at], `\`) {
+			markLast(hunk.Lines)
+			continue
+		}
+		line := bodyLine(p.lines[p.at])
+		line.CR = keepsCR && p.crs[p.at]
+		hunk.Lines = append(hunk.Lines, line)
+	}
 	p.addHunk(hunk, "+-")
+}
+
+// markLast takes note of "\ No newline at end of file".
+func markLast(lines []Line) {
+	if len(lines) > 0 {
+		lines[len(lines)-1].NoNewline = true
+	}
 }
 
 func (p *parser) nextBoundary(from int) int {
@@ -153,7 +188,7 @@ func (p *parser) nextBoundary(from int) int {
 // isBoundary reports whether line i starts something that no hunk can hold.
 func (p *parser) isBoundary(i int) bool {
 	line := p.lines[i]
-	for _, start := range []string{"@@", "diff -", "Index: ", "Binary files ", "Property changes on: ", "*** Update File: ", "*** Add File: ", "*** Delete File: "} {
+	for _, start := range []string{"@@", "diff -", "Index: ", "Binary files ", "Property changes on: ", "*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** End Patch"} {
 		if strings.HasPrefix(line, start) {
 			return true
 		}

@@ -15,6 +15,7 @@ func (p *Patch) Reverse() *Patch {
 		file := &reversed.Files[i]
 		file.OldPath, file.NewPath = file.NewPath, file.OldPath
 		file.Created, file.Deleted = file.Deleted, file.Created
+		file.OldMode, file.NewMode = file.NewMode, file.OldMode
 		file.Hunks = slices.Clone(file.Hunks)
 		for j, hunk := range file.Hunks {
 			file.Hunks[j] = hunk.reverse()
@@ -30,9 +31,9 @@ func (h Hunk) reverse() Hunk {
 	for _, line := range h.Lines {
 		switch line.Op {
 		case Added:
-			lines = append(lines, Line{Removed, line.Text})
+			lines = append(lines, line.as(Removed))
 		case Removed:
-			added = append(added, Line{Added, line.Text})
+			added = append(added, line.as(Added))
 		default:
 			lines, added = append(append(lines, added...), line), added[:0]
 		}
@@ -64,8 +65,10 @@ func (p *Patch) String() string {
 			out.WriteString(strings.TrimSpace(header) + "\n")
 			for _, line := range hunk.Lines {
 				out.WriteByte(byte(line.Op))
-				out.WriteString(line.Text)
-				out.WriteByte('\n')
+				out.WriteString(line.raw())
+				if line.NoNewline {
+					out.WriteString("\n\\ No newline at end of file\n")
+				}
 			}
 		}
 	}
@@ -79,6 +82,8 @@ func formatSpan(start, count int) string {
 	return fmt.Sprintf("%d,%d", start, count)
 }
 
+const plainMode = "100644"
+
 func (f File) writeHeader(out *strings.Builder) {
 	if f.Path() == "" {
 		// Without a header, its hunks would pass for those of the file before.
@@ -89,12 +94,15 @@ func (f File) writeHeader(out *strings.Builder) {
 	}
 	oldName, newName := quote("a/"+cmp.Or(f.OldPath, f.NewPath)), quote("b/"+f.Path())
 	fmt.Fprintf(out, "diff --git %s %s\n", oldName, newName)
+	if f.OldMode != f.NewMode && f.OldMode != "" && f.NewMode != "" {
+		fmt.Fprintf(out, "old mode %s\nnew mode %s\n", f.OldMode, f.NewMode)
+	}
 	switch {
 	case f.Created:
-		out.WriteString("new file mode 100644\n")
+		fmt.Fprintf(out, "new file mode %s\n", cmp.Or(f.NewMode, plainMode))
 		oldName = noFile
 	case f.Deleted:
-		out.WriteString("deleted file mode 100644\n")
+		fmt.Fprintf(out, "deleted file mode %s\n", cmp.Or(f.OldMode, plainMode))
 		newName = noFile
 	case f.Renamed:
 		fmt.Fprintf(out, "rename from %s\nrename to %s\n", quote(f.OldPath), quote(f.NewPath))
