@@ -16,6 +16,8 @@ type File struct {
 	Created, Deleted bool
 	Renamed, Copied  bool
 	Binary           bool
+	// Digest is git's id of a binary file's new contents, or empty where the diff does not say.
+	Digest string
 	// ModeChanged says that the permissions, or svn's properties, change.
 	ModeChanged bool
 	// OldMode and NewMode are git's, such as "100755", or empty where the diff does not say.

@@ -41,7 +41,11 @@ func (p *parser) series() []commit {
 			end = commits[i+1].firstFile
 		}
 		for at := commits[i].firstFile; at < end && (!commits[i].cover || len(commits) == 2); at++ {
-			commits[i].steps = append(commits[i].steps, step{p.patch.Files[at], p.blobs[at]})
+			s := step{p.patch.Files[at], p.blobs[at]}
+			if s.Binary {
+				s.Digest = s.after
+			}
+			commits[i].steps = append(commits[i].steps, s)
 		}
 	}
 	return slices.DeleteFunc(commits, func(c commit) bool { return c.message == "" && c.steps == nil })

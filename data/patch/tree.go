@@ -139,8 +139,9 @@ func (t *tree) files() []File {
 
 // settle works out what is left of a change that several commits made.
 func (c *fileChange) settle() {
-	c.Hunks = nil
-	if !c.Binary {
+	if c.Binary {
+		c.Hunks, c.Digest = nil, c.after
+	} else {
 		c.Hunks = c.text.hunks()
 	}
 	if c.Deleted {

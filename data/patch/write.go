@@ -15,7 +15,7 @@ func (p *Patch) Reverse() *Patch {
 		file := &reversed.Files[i]
 		file.OldPath, file.NewPath = file.NewPath, file.OldPath
 		file.Created, file.Deleted = file.Deleted, file.Created
-		file.OldMode, file.NewMode = file.NewMode, file.OldMode
+		file.OldMode, file.NewMode, file.Digest = file.NewMode, file.OldMode, ""
 		file.Hunks = slices.Clone(file.Hunks)
 		for j, hunk := range file.Hunks {
 			file.Hunks[j] = hunk.reverse()

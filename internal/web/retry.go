@@ -93,6 +93,9 @@ func askedWait(status *StatusError) (time.Duration, bool) {
 		return max(0, time.Until(date)), true
 	}
 	if reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && header.Get("X-Ratelimit-Remaining") == "0" {
+		if reset > 1e11 { // OpenRouter counts milliseconds.
+			reset /= 1000
+		}
 		return max(0, time.Until(time.Unix(reset, 0))), true
 	}
 	if bytes.Contains(status.Body, []byte("secondary rate limit")) {
