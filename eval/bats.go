@@ -24,7 +24,7 @@ func batsAt(cutoff float64) method {
 		}
 		model := s.history.WithCutoff(cutoff)
 		return func(ctx context.Context, t task) ([]judgement, error) {
-			judgements, err := judgeBatches(ctx, t, model.Rank)
+			judgements, err := judgeBatches(ctx, t, together(model))
 			judgements[0].Threshold = bats.DefaultThreshold
 			return judgements, err
 		}, nil

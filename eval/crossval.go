@@ -35,8 +35,8 @@ type task struct {
 type judgement struct {
 	// Scores follows the test rows. NaN means that the method abstains.
 	Scores []float64
-	// Keep, if set, holds the verdicts that users would get.
-	Keep []bool
+	// Keep, if set, holds the verdicts that users would get, and Flagged those that a flag decided.
+	Keep, Flagged []bool
 	// Threshold aims at balanced accuracy, and owes nothing to the test rows.
 	Threshold float64
 	// Balanced, if set, holds verdicts in place of Threshold's, for a model that has several thresholds.
@@ -47,10 +47,11 @@ type judgement struct {
 
 // A column is one method's judgement of every row of a study, seed by seed.
 type column struct {
-	name   string
-	scores [][]float64
-	keep   [][]bool      // nil if the method has no verdicts of its own
-	folds  [][]judgement // nil if the method was not cross-validated here
+	name    string
+	scores  [][]float64
+	keep    [][]bool // nil if the method has no verdicts of its own
+	flagged [][]bool
+	folds   [][]judgement // nil if the method was not cross-validated here
 	// uncalibrated scores are no probabilities; a coin says yes to half of all rows.
 	uncalibrated, coin bool
 }
@@ -141,7 +142,7 @@ func (s *study) assemble(name string, tasks []task, results [][]judgement) []*co
 		for range s.splits {
 			c.scores = append(c.scores, make([]float64, len(s.rows)))
 			if results[0][n].Keep != nil {
-				c.keep = append(c.keep, make([]bool, len(s.rows)))
+				c.keep, c.flagged = append(c.keep, make([]bool, len(s.rows))), append(c.flagged, make([]bool, len(s.rows)))
 			}
 		}
 		for i, t := range tasks {
@@ -150,7 +151,7 @@ func (s *study) assemble(name string, tasks []task, results [][]judgement) []*co
 			for at, row := range t.test {
 				c.scores[t.seedAt][row] = j.Scores[at]
 				if c.keep != nil {
-					c.keep[t.seedAt][row] = j.Keep[at]
+					c.keep[t.seedAt][row], c.flagged[t.seedAt][row] = j.Keep[at], j.Flagged[at]
 				}
 			}
 		}

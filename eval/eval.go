@@ -120,7 +120,8 @@ func Run(ctx context.Context, c *corpus.Corpus, options Options) (*Result, error
 	add := func(sections ...document.Section) {
 		result.Sections = append(result.Sections, slices.DeleteFunc(sections, func(s document.Section) bool { return len(s.Tables) == 0 })...)
 	}
-	add(s.summary(compared, result.Metrics), s.besidePaper(compared), s.thresholds(models), s.perFold(compared))
+	add(s.summary(compared, result.Metrics))
+	add(s.soundness(models, result.Metrics["all"]), s.besidePaper(compared), s.thresholds(models), s.perFold(compared))
 	if slices.Contains(options.Models, batsName) {
 		section, err := s.coverage(ctx)
 		if err != nil {

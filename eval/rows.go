@@ -24,6 +24,8 @@ type row struct {
 	role        role
 	// original is the counted row that a regenerated or mismatched row varies.
 	original int
+	// stranger, if set, is the bug whose report the patch is judged against.
+	stranger *corpus.Bug
 }
 
 // A role says why a row is scored. Only counted rows are trained on and enter the results.
@@ -38,6 +40,11 @@ const (
 	regenerated
 	// mismatched is a developer's patch with the report of another bug of its fold.
 	mismatched
+	// developerFix is the real fix of a bug that has counted rows.
+	developerFix
+	// otherBug and otherProject are counted rows with a stranger's report.
+	otherBug
+	otherProject
 )
 
 func (r row) byDeveloper() bool { return r.pair != nil && r.pair.Origin == corpus.Developer }
@@ -51,7 +58,7 @@ func selectRows(c *corpus.Corpus, protocol string) ([]row, error) {
 	case Tools:
 		rows = patchRows(c, c.ToolRows())
 		if len(rows) > 0 {
-			rows = append(rows, peerRows(c)...)
+			rows = slices.Concat(rows, soundnessRows(c, rows), peerRows(c))
 		}
 	default:
 		if !slices.Contains(c.Sets(), protocol) && protocol != corpus.SWE {
@@ -59,6 +66,7 @@ func selectRows(c *corpus.Corpus, protocol string) ([]row, error) {
 			return nil, fmt.Errorf("there is no protocol or data set %q; this corpus has %s", protocol, strings.Join(known, ", "))
 		}
 		rows = patchRows(c, c.Rows(protocol))
+		rows = append(rows, soundnessRows(c, rows)...)
 	}
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("the corpus has no rows for the protocol %s; 'qtr data stats' shows what it has", protocol)

@@ -2,17 +2,10 @@ package eval
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 
 	"qtr/data/corpus"
-	"qtr/data/report"
-	"qtr/eval/bats"
-	"qtr/internal/parallel"
 	"qtr/qa"
 	"qtr/qa/scorecard"
 	"qtr/qa/train"
@@ -84,11 +77,11 @@ func modelFile(path string) method {
 func (s *study) judgeWith(ctx context.Context, model *qa.Model, t task) ([]judgement, error) {
 	if model.Card().Method == qa.Quatrain {
 		// It ranks as it scores, and has no threshold for balanced accuracy.
-		judgements, err := judgeBatches(ctx, t, model.Rank)
+		judgements, err := judgeBatches(ctx, t, together(model))
 		judgements[0].Threshold = baseRate(gather(t.rows, t.train, labelOf))
 		return judgements, err
 	}
-	judgements, err := judgeBatches(ctx, t, model.Rank, apart(model))
+	judgements, err := judgeBatches(ctx, t, together(model), apart(model))
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +89,9 @@ func (s *study) judgeWith(ctx context.Context, model *qa.Model, t task) ([]judge
 	// Only rows that a rival may have judged need the other threshold. They are the last.
 	contested := t
 	if len(s.Against) == 0 {
-		contested.test = slices.DeleteFunc(slices.Clone(t.test), func(i int) bool { return t.rows[i].role == counted })
+		contested.test = slices.DeleteFunc(slices.Clone(t.test), func(i int) bool { return t.rows[i].role != peerJudged })
 	}
-	verdicts, err := judgeBatches(ctx, contested, balanced.Rank, apart(balanced))
+	verdicts, err := judgeBatches(ctx, contested, together(balanced), apart(balanced))
 	for n, j := range verdicts {
 		judgements[n].Balanced = append(make([]bool, len(t.test)-len(j.Keep)), j.Keep...)
 	}
@@ -120,78 +113,4 @@ func withBalancedThresholds(model *qa.Model) *qa.Model {
 		card.Evidence.Families[family] = pair
 	}
 	return model.WithCard(card)
-}
-
-// A batchJudge gives results to the candidates of one bug, in any order.
-type batchJudge func(context.Context, *report.Report, []qa.Candidate) ([]qa.Ranked, error)
-
-// apart scores each candidate alone.
-func apart(scorer qa.Scorer) batchJudge {
-	return func(ctx context.Context, bug *report.Report, candidates []qa.Candidate) ([]qa.Ranked, error) {
-		var results []qa.Ranked
-		for _, candidate := range candidates {
-			result, err := scorer.Score(ctx, bug, candidate)
-			if err != nil {
-				return nil, err
-			}
-			results = append(results, qa.Ranked{ID: candidate.ID, Result: *result})
-		}
-		return results, nil
-	}
-}
-
-// judgeBatches gives each judge the test rows, one bug at a time.
-func judgeBatches(ctx context.Context, t task, judges ...batchJudge) ([]judgement, error) {
-	judgements := make([]judgement, len(judges))
-	for n := range judgements {
-		judgements[n] = judgement{Scores: slices.Repeat([]float64{math.NaN()}, len(t.test)), Keep: make([]bool, len(t.test))}
-	}
-	batches := batchesOf(t)
-	return judgements, parallel.For(ctx, len(batches), func(b int) error {
-		var candidates []qa.Candidate
-		for _, at := range batches[b] {
-			parsed, err := parse(t.rows[t.test[at]].patch)
-			if err != nil {
-				return err
-			}
-			candidates = append(candidates, qa.Candidate{ID: strconv.Itoa(at), Patch: parsed})
-		}
-		bug := t.rows[t.test[batches[b][0]]].bug
-		for n, judge := range judges {
-			results, err := judge(ctx, bug.Visible(), candidates)
-			if err != nil && !errors.Is(err, bats.ErrAbstains) {
-				return fmt.Errorf("bug %s: %w", bug.ID, err)
-			}
-			for _, r := range results {
-				at, _ := strconv.Atoi(r.ID)
-				judgements[n].Scores[at], judgements[n].Keep[at] = r.Score, r.Verdict == qa.Keep
-			}
-		}
-		return nil
-	})
-}
-
-// batchesOf groups the places in t.test that have a diff by bug. Each era and each study of detectors has batches of its own.
-func batchesOf(t task) [][]int {
-	type key struct {
-		bug, era, set string
-		role          role
-	}
-	var batches [][]int
-	batchOf := map[key]int{}
-	for at, i := range t.test {
-		r := t.rows[i]
-		if r.patch == nil {
-			continue
-		}
-		k := key{bug: r.bug.ID, era: r.patch.Era, role: r.role}
-		if r.peer != nil {
-			k.set = r.peer.Set
-		}
-		if _, known := batchOf[k]; !known {
-			batchOf[k], batches = len(batches), append(batches, nil)
-		}
-		batches[batchOf[k]] = append(batches[batchOf[k]], at)
-	}
-	return batches
 }

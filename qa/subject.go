@@ -94,7 +94,7 @@ func (m *Model) overrule(flags []Flag) {
 // merge gives each entry its subject, and returns the subjects in an order that ignores the input's.
 func (m *Model) merge(entries []*entry) []*subject {
 	subjects := map[string]*subject{}
-	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b *entry) int { return cmp.Compare(a.ID, b.ID) }) {
+	for _, e := range entries {
 		if e.err != nil {
 			continue
 		}
@@ -105,13 +105,21 @@ func (m *Model) merge(entries []*entry) []*subject {
 		}
 		key := fmt.Sprint(e.change.Key(), description, e.flags)
 		if subjects[key] == nil {
-			subjects[key] = &subject{key: key, description: description, Candidate: observe.Candidate{
-				Patch: e.Patch, Placed: e.placed, Change: e.change, Edit: observe.EditOf(e.change), Evidence: observe.Evidence{Flags: e.flags},
-			}}
+			subjects[key] = &subject{key: key, description: description}
 		}
-		e.subject = subjects[key]
+		if e.subject = subjects[key]; e.subject.Patch == nil || isPlainer(e.Patch, e.subject.Patch) {
+			e.subject.Candidate = observe.Candidate{
+				Patch: e.Patch, Placed: e.placed, Change: e.change, Edit: observe.EditOf(e.change), Evidence: observe.Evidence{Flags: e.flags},
+			}
+		}
 	}
 	return slices.SortedFunc(maps.Values(subjects), func(a, b *subject) int { return cmp.Compare(a.key, b.key) })
+}
+
+// isPlainer picks, by their text alone, which of two equivalent patches stands for both.
+func isPlainer(p, other *patch.Patch) bool {
+	a, b := p.String(), other.String()
+	return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) < 0
 }
 
 // answer matches the report with each entry's description, and with its subject's.

@@ -9,6 +9,7 @@ import (
 	"qtr/qa/observe"
 	"qtr/qa/observe/agreement"
 	"qtr/qa/observe/cue"
+	"qtr/qa/observe/topic"
 	"qtr/qa/scorecard"
 )
 
@@ -26,6 +27,15 @@ func (m *Model) weighText(ctx context.Context, task *observe.Task, subjects []*s
 	}
 	if err := m.gather(ctx, task, cue.Observer{}); err != nil {
 		return err
+	}
+	if card := m.card.Evidence.Topic; card != nil {
+		if err := m.gather(ctx, task, topic.Observer{Vocabulary: &card.Vocabulary}); err != nil {
+			return err
+		}
+		for _, c := range task.Candidates {
+			c.Add(card.Weigh(c))
+			m.overrule(c.Flags)
+		}
 	}
 	for _, s := range subjects {
 		if !slices.ContainsFunc(s.Change.Files, func(file change.File) bool { return file.Role != change.Documentation }) {

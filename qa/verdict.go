@@ -6,6 +6,7 @@ import (
 
 	"qtr/data/report"
 	"qtr/internal/stats"
+	"qtr/internal/words"
 	"qtr/model/linear"
 	"qtr/qa/observe"
 	"qtr/qa/scorecard"
@@ -14,9 +15,11 @@ import (
 // results turns the judged entries into a ranking.
 func (m *Model) results(bug *report.Report, entries []*entry) []Ranked {
 	ranked, changes := make([]Ranked, len(entries)), make([]string, len(entries))
+	warnings := unread(bug)
 	for i, e := range entries {
 		if ranked[i] = (Ranked{ID: e.ID, Index: i, Err: e.err}); e.err == nil {
 			ranked[i].Result, changes[i] = m.result(bug, e), e.subject.key
+			ranked[i].Warnings = append(ranked[i].Warnings, warnings...)
 			ranked[i].ScoreAlone = m.final(e.subject.alone, e.subject.Flags).Probability
 		}
 	}
@@ -45,10 +48,18 @@ func (m *Model) result(bug *report.Report, e *entry) Result {
 		reason.Effect = stats.Rounded(reason.Effect)
 		result.Reasons = append(result.Reasons, reason)
 	}
-	if strings.TrimSpace(bug.Title+bug.Description) == "" {
-		result.Warnings = append(result.Warnings, "the bug has no report, so the patch was judged from its failing tests")
-	}
 	return result
+}
+
+// unread says what a model could not read of a bug.
+func unread(bug *report.Report) []string {
+	switch {
+	case strings.TrimSpace(bug.Title+bug.Description) == "":
+		return []string{"the bug has no report, so the patch was judged from its failing tests"}
+	case words.Foreign(bug.Title, bug.Description):
+		return []string{"the model reads only English, and the report is in another language: only the names in it were read, and no patch is taken to be off topic"}
+	}
+	return nil
 }
 
 // final applies the flags, and the user's base rate and threshold. A threshold set by recall moves with the scores.
@@ -76,7 +87,8 @@ const (
 // withFlags lowers the score of a patch that a flag drops, and gives that flag as the first reason.
 func withFlags(j scorecard.Judgement, flags []Flag) scorecard.Judgement {
 	for _, flag := range flags {
-		if flag.Ignored {
+		// How far a patch is off topic is in its score already.
+		if flag.Ignored || flag.Code == observe.OffTopic {
 			continue
 		}
 		reason := Reason{Text: flag.Text, Effect: flagEffect, File: flag.File, Line: flag.Line}

@@ -1,7 +1,10 @@
 // Package corpus loads, checks and saves folders of labelled patches.
 package corpus
 
-import "slices"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // SWE is the name of SWE-bench's data set.
 const SWE = "swe"
@@ -89,4 +92,16 @@ func (c *Corpus) Rows(set string) []*Patch {
 // DeveloperFixes returns the rows, of any set, whose DeveloperFix is not empty.
 func (c *Corpus) DeveloperFixes() []*Patch {
 	return slices.DeleteFunc(slices.Clone(c.Patches), func(row *Patch) bool { return row.DeveloperFix() == "" })
+}
+
+// Stranger draws from bugs one with another report, of the same data set, and of the same project or
+// of another. It returns nil if there is none.
+func Stranger(to *Bug, bugs []*Bug, sameProject bool, random *rand.Rand) *Bug {
+	bugs = slices.DeleteFunc(slices.Clone(bugs), func(b *Bug) bool {
+		return b.Group == to.Group || b.Set != to.Set || (b.Project == to.Project) != sameProject
+	})
+	if len(bugs) == 0 {
+		return nil
+	}
+	return bugs[random.IntN(len(bugs))]
 }

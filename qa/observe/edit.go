@@ -46,13 +46,14 @@ func (e *Edit) Steps(yield func(change.Step) bool) {
 	}
 }
 
-// mainFiles picks the edited source files or, failing those, the next most telling kind. Prose never counts.
+// mainFiles picks the edited source files or, failing those, the next most telling kind.
 func mainFiles(c *change.Change) []*change.File {
 	for _, wanted := range []func(*change.File) bool{
 		func(f *change.File) bool { return f.Role == change.Source && !f.Created },
 		func(f *change.File) bool { return f.Role == change.Test && !f.Created && !showsTests(f) }, // as for a statistical "TTest"
 		func(f *change.File) bool { return f.Role == change.Source },
 		func(f *change.File) bool { return f.Role == change.Data },
+		func(f *change.File) bool { return f.Role == change.Documentation },
 	} {
 		var files []*change.File
 		for i := range c.Files {

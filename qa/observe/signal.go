@@ -1,6 +1,9 @@
 package observe
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Signal is a named measure of a candidate. An observer leaves out those that it cannot measure.
 type Signal struct {
@@ -18,6 +21,10 @@ type Term struct {
 	Prior Prior
 	// High and Low word a value above and below the usual one. Low is empty for a signal that is 0 for most patches.
 	High, Low string
+	// Pool is true for a signal that depends on the other candidates.
+	Pool bool
+	// Retired is true for a signal that only stored models weigh.
+	Retired bool
 }
 
 // A Prior is the direction and strength that a signal's weight starts from.
@@ -32,6 +39,11 @@ const (
 	Neutral Prior = 0
 	Favours Prior = 1
 )
+
+// Has reports whether a signal was measured.
+func (e *Evidence) Has(name string) bool {
+	return slices.ContainsFunc(e.Signals, func(s Signal) bool { return s.Name == name })
+}
 
 // OneIf is the value of a signal that either shows or does not.
 func OneIf(shows bool) float64 {

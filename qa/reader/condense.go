@@ -2,12 +2,15 @@ package reader
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"qtr/data/report"
+	"qtr/internal/lang"
+	"qtr/qa/observe"
 )
 
 const (
@@ -18,15 +21,9 @@ const (
 	longestName = 80
 )
 
-type reportPatterns struct{ noise, javaFrame, pythonFrame, libraryFrame *regexp.Regexp }
-
-var patterns = sync.OnceValue(func() reportPatterns {
-	return reportPatterns{
-		noise:        regexp.MustCompile(`https?://\S+|\{(code|noformat|quote)[^}]*\}|^#{1,6} .{0,40}$`),
-		javaFrame:    regexp.MustCompile(`^at (?:\S+/)?([\w$.<>]+) ?\(`),
-		pythonFrame:  regexp.MustCompile(`^File "(?:.*[/\\])?([^/\\"]+?)(?:\.py)?", line \d+, in (\S+)`),
-		libraryFrame: regexp.MustCompile(`^(java|javax|jdk|sun|junit|org\.junit|org\.testng)\.`),
-	}
+// noise is links, Jira's markup and the headings of issue templates.
+var noise = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`https?://\S+|\{(code|noformat|quote)[^}]*\}|^#{1,6} .{0,40}$`)
 })
 
 // condense returns the telling parts of a report, most telling first, since the encoder reads only
@@ -35,7 +32,7 @@ var patterns = sync.OnceValue(func() reportPatterns {
 func condense(bug *report.Report) string {
 	body := bug.Description
 	if strings.TrimSpace(bug.Title+body) == "" {
-		for _, test := range bug.FailingTests[:min(len(bug.FailingTests), 20)] {
+		for _, test := range observe.FirstTests(bug) {
 			body += test.Name + "\n" + test.Message + "\n"
 		}
 	}
@@ -47,31 +44,26 @@ func condense(bug *report.Report) string {
 
 // readBody separates the words of a report, without repeated lines, from the nearest frames of its stack traces.
 func readBody(body string) (prose, frames []string) {
-	var java, python []string
+	trace, body := lang.Frames(withoutComments(body))
 	seen := map[string]bool{}
-	for line := range strings.Lines(withoutComments(body)) {
+	for line := range strings.Lines(body) {
 		if line = strings.TrimSpace(line); seen[line] {
 			continue
 		}
-		seen[line] = true
-		if match := patterns().javaFrame.FindStringSubmatch(line); match != nil {
-			if !patterns().libraryFrame.MatchString(match[1]) {
-				java = append(java, withoutPackage(match[1]))
-			}
-		} else if match := patterns().pythonFrame.FindStringSubmatch(line); match != nil {
-			python = append(python, match[1]+"."+match[2])
-		} else {
-			if strings.ContainsAny(line, "/{#") {
-				line = patterns().noise.ReplaceAllString(line, " ")
-			}
-			prose = append(prose, names(line)...)
+		if seen[line] = true; strings.ContainsAny(line, "/{#") {
+			line = noise().ReplaceAllString(line, " ")
+		}
+		prose = append(prose, names(line)...)
+	}
+	for _, frame := range trace {
+		file := path.Base(strings.ReplaceAll(frame.File, `\`, "/"))
+		name := withoutPackage(cmp.Or(frame.Owner, strings.TrimSuffix(file, path.Ext(file))) + "." + frame.Function)
+		if !frame.Library && len(frames) < keptFrames && !slices.Contains(frames, name) {
+			frames = append(frames, name)
 		}
 	}
-	// Java lists the failing frame first, and Python last.
-	slices.Reverse(python)
-	nearest := slices.Concat(java, python)
 	prose = slices.DeleteFunc(prose, func(name string) bool { return len(name) > longestName && isASCII(name) })
-	return prose, names(strings.Join(nearest[:min(len(nearest), keptFrames)], " "))
+	return prose, names(strings.Join(frames, " "))
 }
 
 func isASCII(text string) bool {

@@ -23,7 +23,7 @@ func TestCondense(t *testing.T) {
 			"Crash See here",
 		},
 		"Java's first own frames": {
-			report.Report{Title: "Crash", Description: "\tat java.util.List.get(List.java:1)\n\tat a.b.One.run(One.java:1)\nat a.b.Two.run(X)\nat a.b.Three.run(X)\nat a.b.Four.run(X)"},
+			report.Report{Title: "Crash", Description: "\tat java.util.List.get(List.java:1)\n\tat a.b.One.run(One.java:1)\nat a.b.Two.run(Two.java:2)\nat a.b.Three.run(Unknown Source)\nat a.b.Four.run(Four.java:4)"},
 			"Crash One run Two run Three run",
 		},
 		"Python's last frames first": {

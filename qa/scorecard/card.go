@@ -37,8 +37,7 @@ type Reason struct {
 // A Judgement is a probability with the threshold and base rate that it was calibrated for.
 type Judgement struct {
 	Probability, Threshold, BaseRate float64
-	// Reasons are strongest first.
-	Reasons []Reason
+	Reasons                          []Reason
 }
 
 // matches yields each entry that has a signal, with that signal.
@@ -70,14 +69,16 @@ func (c *Card) LogOdds(signals []observe.Signal) float64 {
 
 // Limits on the reasons that are given.
 const (
-	maxReasons  = 5
-	leastEffect = 0.05
+	maxReasons = 5
+	// maxPoolReasons keeps the other candidates from crowding out what is known of the patch itself.
+	maxPoolReasons = 2
+	leastEffect    = 0.05
 )
 
-// Reasons words the signals that moved the log-odds most, strongest first. An effect is counted from
-// a patch without the signal or, for a measure such as size, from a patch with the usual value.
+// Reasons words the signals that moved the log-odds most: those of the patch itself, then those of its pool.
+// An effect is counted from a patch without the signal or, for a measure such as size, from a patch with the usual value.
 func (c *Card) Reasons(signals []observe.Signal, terms map[string]observe.Term) []Reason {
-	var reasons []Reason
+	var own, pool []Reason
 	for e, signal := range c.matches(signals) {
 		term := terms[e.Name]
 		reason := Reason{Text: term.High, Effect: e.Weight * (signal.Value - e.Usual), File: signal.File, Line: signal.Line}
@@ -86,10 +87,19 @@ func (c *Card) Reasons(signals []observe.Signal, terms map[string]observe.Term) 
 		} else if signal.Value < e.Usual {
 			reason.Text = term.Low
 		}
-		if math.Abs(reason.Effect) >= leastEffect {
-			reasons = append(reasons, reason)
+		switch {
+		case math.Abs(reason.Effect) < leastEffect:
+		case term.Pool:
+			pool = append(pool, reason)
+		default:
+			own = append(own, reason)
 		}
 	}
+	pool = strongest(pool, maxPoolReasons)
+	return slices.Concat(strongest(own, maxReasons-len(pool)), pool)
+}
+
+func strongest(reasons []Reason, n int) []Reason {
 	slices.SortStableFunc(reasons, func(a, b Reason) int { return cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)) })
-	return slices.Clone(reasons[:min(len(reasons), maxReasons)])
+	return reasons[:min(len(reasons), n)]
 }

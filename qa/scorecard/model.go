@@ -13,6 +13,7 @@ import (
 	"qtr/qa/observe"
 	"qtr/qa/observe/agreement"
 	"qtr/qa/observe/cue"
+	"qtr/qa/observe/topic"
 )
 
 // Format is the version of a Model's JSON. A new signal needs no new version, since weights are stored by name.
@@ -22,6 +23,8 @@ const Format = 1
 type Model struct {
 	Format   int              `json:"format"`
 	Families map[Family]*Pair `json:"panels"`
+	// Topic is nil in a model whose corpus could not teach it.
+	Topic *Topic `json:"topic,omitempty"`
 }
 
 // A Family is a kind of code that has scorecards of its own.
@@ -59,7 +62,7 @@ type Thresholds struct {
 
 var terms = sync.OnceValue(func() map[string]observe.Term {
 	byName := map[string]observe.Term{}
-	for _, term := range slices.Concat(cue.Terms(), agreement.Terms()) {
+	for _, term := range slices.Concat(cue.Terms(), agreement.Terms(), topic.Terms(true), []observe.Term{Doubt}) {
 		byName[term.Name] = term
 	}
 	return byName
@@ -104,14 +107,22 @@ func (m *Model) Check() error {
 	if m.Families[General] == nil {
 		return errIncomplete
 	}
+	var entries []Entry
+	if m.Topic != nil {
+		if m.Topic.Report == nil {
+			return errIncomplete
+		}
+		entries = slices.Concat(m.Topic.Report.Entries, cmp.Or(m.Topic.Tests, m.Topic.Report).Entries)
+	}
 	for _, pair := range m.Families {
 		if pair == nil {
 			return errIncomplete
 		}
-		for _, e := range slices.Concat(pair.Alone.Entries, pair.Among.Entries) {
-			if _, known := terms()[e.Name]; !known {
-				return fmt.Errorf("it weighs the signal %q, which this qtr does not know", e.Name)
-			}
+		entries = slices.Concat(entries, pair.Alone.Entries, pair.Among.Entries)
+	}
+	for _, e := range entries {
+		if _, known := terms()[e.Name]; !known {
+			return fmt.Errorf("it weighs the signal %q, which this qtr does not know", e.Name)
 		}
 	}
 	return nil

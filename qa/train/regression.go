@@ -14,7 +14,12 @@ import (
 type Sample struct {
 	Signals []observe.Signal
 	Correct bool
-	Weight  float64
+	// Weight is 0 for a sample that counts only towards the thresholds.
+	Weight float64
+	// Dropped is true if a flag drops the patch. It then counts as lost at every threshold.
+	Dropped bool
+	// Stratum names a kind of patch for which a threshold must keep its recall, not only on average.
+	Stratum string
 	// Bug is shared by the samples that are ranked against each other, which must lie together.
 	// Group is shared by bugs that no fold may part.
 	Bug, Group string

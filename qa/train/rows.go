@@ -20,6 +20,9 @@ type row struct {
 	description string
 	correct     bool
 	source      string
+	// era is that of an agent's patch; byDeveloper marks a developer's own fix.
+	era         string
+	byDeveloper bool
 	// patch and change are nil where the corpus holds only a description.
 	patch  *patch.Patch
 	change *change.Change
@@ -40,7 +43,10 @@ func describeRows(ctx context.Context, c *corpus.Corpus, patches []*corpus.Patch
 			return fmt.Errorf("%s: %w", p.Place, err)
 		}
 		canonical := change.Of(parsed)
-		rows[i] = row{c.Bug(p.Bug), describe.Builtin(canonical), p.Correct(), cmp.Or(p.Source, p.Benchmark, "patches"), parsed, canonical}
+		rows[i] = row{
+			bug: c.Bug(p.Bug), description: describe.Builtin(canonical), correct: p.Correct(), source: cmp.Or(p.Source, p.Benchmark, "patches"),
+			era: p.Era, byDeveloper: p.Origin == corpus.Developer, patch: parsed, change: canonical,
+		}
 		return nil
 	})
 }

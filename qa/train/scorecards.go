@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
 	"qtr/internal/parallel"
-	"qtr/model/linear"
 	"qtr/qa/observe"
 	"qtr/qa/observe/agreement"
 	"qtr/qa/observe/cue"
@@ -20,59 +20,91 @@ type example struct {
 	*observe.Candidate
 	// bug is shared by the candidates for one bug, and group by bugs that no fold may part.
 	bug, group string
-	correct    bool
+	// set and era say whose patch it is. No card reads them: they only keep pools and thresholds apart.
+	set, era             string
+	byDeveloper, correct bool
 }
 
 // fewestBugs is how many bugs a family needs to get scorecards of its own.
 const fewestBugs = 30
 
-// fitScorecards learns how to weigh the evidence of text.
-func fitScorecards(ctx context.Context, examples []example, seed uint64) (*scorecard.Model, error) {
-	examples = slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return e.Dropped() })
+// fitScorecards learns how to weigh the evidence of text. It completes topic, which may be nil, with its limits.
+func fitScorecards(ctx context.Context, examples []example, topic *scorecard.Topic, seed uint64) (*scorecard.Model, error) {
 	if !hasBothLabels(examples) {
 		return nil, errors.New("training needs both correct and incorrect patches that change code")
 	}
-	bugs := byBug(examples)
-	families := []scorecard.Family{scorecard.General, scorecard.Java, scorecard.Python}
-	pairs, taught := make([]*scorecard.Pair, len(families)), make([][]example, len(families))
-	err := parallel.For(ctx, len(families), func(i int) (err error) {
-		general := families[i] == scorecard.General
-		own := slices.DeleteFunc(slices.Clone(bugs), func(bug []example) bool {
-			return !general && scorecard.FamilyOf(candidatesOf(bug)...) != families[i]
-		})
-		if taught[i] = slices.Concat(own...); general || len(own) >= fewestBugs && hasBothLabels(taught[i]) {
-			pairs[i], err = fitPair(ctx, own, seed)
+	bugs := byBug(slices.Clone(examples))
+	taught := byFamily(bugs)
+	families := slices.Sorted(maps.Keys(taught))
+	if topic != nil {
+		setLimits(topic, examples, taught)
+		for _, bug := range bugs {
+			for i := range bug {
+				bug[i].Candidate = withDoubt(*bug[i].Candidate, topic)
+			}
 		}
+	}
+	pairs := make([]*scorecard.Pair, len(families))
+	err := parallel.For(ctx, len(families), func(i int) (err error) {
+		pairs[i], err = fitPair(ctx, taught[families[i]], seed)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	model := &scorecard.Model{Format: scorecard.Format, Families: map[scorecard.Family]*scorecard.Pair{}}
+	model := &scorecard.Model{Format: scorecard.Format, Families: map[scorecard.Family]*scorecard.Pair{}, Topic: topic}
 	for i, pair := range pairs {
-		if pair != nil {
-			model.Families[families[i]] = pair
-			borrow(&pair.Alone.Card, pairs[0].Alone.Card, taught[i])
-			borrow(&pair.Among.Card, pairs[0].Among.Card, taught[i])
+		model.Families[families[i]] = pair
+		lacking := lackingCues(slices.Concat(taught[families[i]]...))
+		for _, lender := range pairs {
+			borrow(&pair.Alone.Card, lender.Alone.Card, lacking)
+			borrow(&pair.Among.Card, lender.Among.Card, lacking)
 		}
 	}
 	return model, nil
 }
 
-// borrow takes from the general card the cues that none of a family's examples has,
-// such as those of failing tests where a benchmark hides them.
-func borrow(card *scorecard.Card, general scorecard.Card, taught []example) {
-	lacking := map[string]bool{}
-	for _, term := range cue.Terms() {
-		lacking[term.Name] = true
-	}
-	for _, e := range taught {
-		for _, signal := range e.Signals {
-			delete(lacking, signal.Name)
+// byFamily picks the bugs that teach each family that has enough. Patches in other languages come from
+// agents and not from repair tools, so General learns from the agents' data sets where it can.
+func byFamily(bugs [][]example) map[scorecard.Family][][]example {
+	taught := map[scorecard.Family][][]example{}
+	for _, bug := range bugs {
+		if family := scorecard.FamilyOf(candidatesOf(bug)...); family != scorecard.General {
+			taught[family] = append(taught[family], bug)
+		}
+		if bug[0].set != "" {
+			taught[scorecard.General] = append(taught[scorecard.General], bug)
 		}
 	}
-	for _, entry := range general.Entries {
-		if lacking[entry.Name] {
+	maps.DeleteFunc(taught, func(_ scorecard.Family, own [][]example) bool {
+		return len(own) < fewestBugs || !hasBothLabels(slices.Concat(own...))
+	})
+	if taught[scorecard.General] == nil {
+		taught[scorecard.General] = bugs
+	}
+	return taught
+}
+
+// withDoubt returns a copy of a candidate with the topic's answer.
+func withDoubt(c observe.Candidate, topic *scorecard.Topic) *observe.Candidate {
+	c.Signals, c.Flags = slices.Clip(c.Signals), slices.Clip(c.Flags)
+	c.Add(topic.Weigh(&c))
+	return &c
+}
+
+// lackingCues are those that no example has, such as the cues of failing tests where a benchmark hides them.
+func lackingCues(examples []example) map[string]bool {
+	lacking := map[string]bool{}
+	for _, term := range cue.Terms() {
+		lacking[term.Name] = !slices.ContainsFunc(examples, func(e example) bool { return e.Has(term.Name) })
+	}
+	return lacking
+}
+
+// borrow takes the weights of lacking cues from another family's card.
+func borrow(card *scorecard.Card, lender scorecard.Card, lacking map[string]bool) {
+	for _, entry := range lender.Entries {
+		if lacking[entry.Name] && !slices.ContainsFunc(card.Entries, func(e scorecard.Entry) bool { return e.Name == entry.Name }) {
 			card.Entries = append(slices.Clip(card.Entries), entry)
 		}
 	}
@@ -81,7 +113,7 @@ func borrow(card *scorecard.Card, general scorecard.Card, taught []example) {
 // byBug gathers the examples of each bug, in an order that ignores the input's.
 func byBug(examples []example) [][]example {
 	slices.SortStableFunc(examples, func(a, b example) int {
-		return cmp.Or(cmp.Compare(a.bug, b.bug), byChange(a.Candidate, b.Candidate), cmp.Compare(observe.OneIf(a.correct), observe.OneIf(b.correct)))
+		return cmp.Or(cmp.Compare(a.bug, b.bug), cmp.Compare(a.era, b.era), byChange(a.Candidate, b.Candidate), cmp.Compare(observe.OneIf(a.correct), observe.OneIf(b.correct)))
 	})
 	var bugs [][]example
 	start := 0
@@ -103,60 +135,57 @@ func candidatesOf(examples []example) []*observe.Candidate {
 	return candidates
 }
 
+// hasBothLabels looks only at the examples that a fit learns from.
 func hasBothLabels(examples []example) bool {
-	return slices.ContainsFunc(examples, func(e example) bool { return e.correct != examples[0].correct })
+	seen := map[bool]bool{}
+	for _, e := range examples {
+		seen[e.correct] = seen[e.correct] || !e.Dropped() && !e.byDeveloper
+	}
+	return seen[true] && seen[false]
 }
+
+// doubtWeight is fixed, since the rows that a scorecard learns from are nearly all on topic.
+var doubtWeight = -1.3
 
 func fitPair(ctx context.Context, bugs [][]example, seed uint64) (pair *scorecard.Pair, err error) {
 	pair = &scorecard.Pair{}
+	terms := slices.DeleteFunc(cue.Terms(), func(term observe.Term) bool { return term.Retired })
+	doubt := scorecard.Entry{Name: scorecard.Doubt.Name, Weight: doubtWeight}
 	var alone, among []Sample
 	for _, bug := range bugs {
 		for _, e := range bug {
 			alone = append(alone, sampleOf(e, e.Signals, len(bug)))
 		}
 	}
-	if pair.Alone, err = Calibrated(ctx, cue.Terms(), alone, seed); err != nil {
+	if pair.Alone, err = Calibrated(ctx, terms, alone, seed, doubt); err != nil {
 		return nil, err
 	}
 	var contested []example
 	for _, bug := range bugs {
-		samples, err := besideRivals(ctx, bug, &pair.Alone.Card)
-		if err != nil {
-			return nil, err
-		}
-		if among = append(among, samples...); samples != nil {
-			contested = append(contested, bug...)
+		for _, pool := range poolsOf(bug) {
+			samples, err := besideRivals(ctx, pool, &pair.Alone.Card)
+			if err != nil {
+				return nil, err
+			}
+			for i, sample := range samples {
+				if pool.members[i].byDeveloper == pool.forDeveloper {
+					among, contested = append(among, sampleOf(pool.members[i], sample, len(bug))), append(contested, pool.members[i])
+				}
+			}
 		}
 	}
 	if pair.Among = pair.Alone; hasBothLabels(contested) {
-		pair.Among, err = Calibrated(ctx, slices.Concat(cue.Terms(), agreement.Terms()), among, seed)
+		pair.Among, err = Calibrated(ctx, slices.Concat(terms, agreement.Terms()), among, seed, doubt)
 	}
 	return pair, err
 }
 
-// besideRivals adds the signals of agreement to one bug's examples. It returns nil if they all make one change.
-func besideRivals(ctx context.Context, bug []example, alone *scorecard.Card) ([]Sample, error) {
-	rivals := slices.CompactFunc(candidatesOf(bug), func(a, b *observe.Candidate) bool { return byChange(a, b) == 0 })
-	if len(rivals) < 2 {
-		return nil, nil
-	}
-	for i, shared := range rivals {
-		rivals[i] = new(*shared)
-		rivals[i].Score = linear.Sigmoid(alone.LogOdds(shared.Signals))
-	}
-	found, err := agreement.Observer{}.Observe(ctx, &observe.Task{Candidates: rivals})
-	if err != nil {
-		return nil, err
-	}
-	samples := make([]Sample, len(bug))
-	for i, e := range bug {
-		at, _ := slices.BinarySearchFunc(rivals, e.Candidate, byChange)
-		samples[i] = sampleOf(e, slices.Concat(e.Signals, found[at].Signals), len(bug))
-	}
-	return samples, nil
-}
-
 // sampleOf weighs a row less the more its bug has, so that no bug rules the fit.
 func sampleOf(e example, signals []observe.Signal, rowsOfBug int) Sample {
-	return Sample{Signals: signals, Correct: e.correct, Weight: 1 / math.Sqrt(float64(rowsOfBug)), Bug: e.bug, Group: e.group}
+	s := Sample{Signals: signals, Correct: e.correct, Weight: 1 / math.Sqrt(float64(rowsOfBug)), Bug: e.bug, Group: e.group, Dropped: e.Dropped()}
+	if s.Stratum = e.set + " " + e.era; e.byDeveloper {
+		// Developers' fixes are larger than tools' patches, so learning from them would only teach who wrote a patch.
+		s.Weight, s.Stratum = 0, e.set+" by developers"
+	}
+	return s
 }

@@ -51,7 +51,7 @@ func examplesOf(t *testing.T, bugs int, seed uint64) []example {
 
 func fit(t *testing.T, examples []example) *scorecard.Model {
 	t.Helper()
-	model, err := fitScorecards(t.Context(), examples, 1)
+	model, err := fitScorecards(t.Context(), examples, nil, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +90,7 @@ func TestFitIgnoresTheOrderOfExamplesAndSurvivesJSON(t *testing.T) {
 func TestFitOnAFewExamples(t *testing.T) {
 	good := example{Candidate: observed(t, crash, "Cart.java", "+if (prices == null) return 0;\n use(prices);", 0.5), correct: true}
 	bad := example{Candidate: observed(t, crash, "Cart.java", "+if (true) return 0;\n use(prices);", 0.5)}
-	if _, err := fitScorecards(t.Context(), []example{good}, 1); err == nil {
+	if _, err := fitScorecards(t.Context(), []example{good}, nil, 1); err == nil {
 		t.Error("one label is accepted")
 	}
 	card := fit(t, []example{good, bad}).For(good.Candidate).Alone

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"qtr/qa/network"
 	"qtr/qa/observe"
 	"qtr/qa/observe/cue"
+	"qtr/qa/observe/topic"
+	"qtr/qa/scorecard"
 )
 
 // enoughSpareGroups is how many bug groups must have a fix and no tool's patch for the network to do with them alone.
@@ -32,10 +35,12 @@ type Trainer struct {
 
 // observations are a network, and the evidence of the rows that it never saw.
 type observations struct {
-	network  *trainedNetwork
-	taught   []row
-	rows     []row
-	examples []example
+	network    *trainedNetwork
+	taught     []row
+	rows       []row
+	examples   []example
+	vocabulary topic.Vocabulary
+	pairings   []pairing
 }
 
 // NewTrainer reads the corpus and does the work that all fits share.
@@ -54,9 +59,14 @@ func NewTrainer(ctx context.Context, c *corpus.Corpus, options Options) (*Traine
 	}
 	t.fixes, t.spare = splitRows(fixes, attempted(c))
 	if len(groupsOf(t.spare)) >= enoughSpareGroups {
-		t.shared, err = t.observe(ctx, t.spare, t.tools)
+		t.shared, err = t.observe(ctx, t.spare, slices.Concat(t.tools, ownFixes(t.fixes)))
 	}
 	return t, err
+}
+
+// ownFixes are the fixes that have a diff, and that no tool made too.
+func ownFixes(fixes []row) []row {
+	return slices.DeleteFunc(slices.Clone(fixes), func(r row) bool { return !r.byDeveloper })
 }
 
 // attempted chooses the bug groups that have a tool's patch.
@@ -80,13 +90,13 @@ func (t *Trainer) Fit(ctx context.Context, seed uint64, skip func(group string) 
 		positives := slices.Concat(fixes, correctRows(tools))
 		forNetwork := oneIn(3, positives, seed)
 		taught, _ := splitRows(positives, forNetwork)
-		_, tools = splitRows(tools, forNetwork)
+		_, tools = splitRows(slices.Concat(tools, ownFixes(fixes)), forNetwork)
 		var err error
 		if seen, err = t.observe(ctx, slices.Concat(t.spare, taught), tools); err != nil {
 			return nil, err
 		}
 	}
-	fitted, err := fitScorecards(ctx, slices.DeleteFunc(slices.Clone(seen.examples), func(e example) bool { return skip(e.group) }), seed)
+	fitted, err := seen.fit(ctx, seed, skip)
 	if err != nil {
 		return nil, err
 	}
@@ -105,20 +115,28 @@ func (t *Trainer) observe(ctx context.Context, taught, rows []row) (*observation
 	if err != nil {
 		return nil, err
 	}
-	seen := &observations{network: trained, taught: taught, rows: rows, examples: make([]example, len(rows))}
-	var tasks []*observe.Task
-	taskOf := map[*corpus.Bug]*observe.Task{}
+	seen := &observations{network: trained, taught: taught, rows: rows, vocabulary: vocabularyOf(taught)}
+	if seen.pairings, err = pairingsOf(ctx, trained, &seen.vocabulary, rows, t.options.Seed); err != nil {
+		return nil, err
+	}
+	tasks, candidates := tasksOf(rows, relevances)
 	for i, r := range rows {
-		if taskOf[r.bug] == nil {
-			taskOf[r.bug] = &observe.Task{Bug: r.bug.Visible()}
-			tasks = append(tasks, taskOf[r.bug])
-		}
-		c := &observe.Candidate{Patch: r.patch, Change: r.change, Edit: observe.EditOf(r.change), Relevance: relevances[i]}
+		c := candidates[i]
 		if !slices.ContainsFunc(c.Change.Files, func(file change.File) bool { return file.Role != change.Documentation }) {
 			c.Flags = []observe.Flag{{Code: observe.NoChange}}
 		}
-		taskOf[r.bug].Candidates = append(taskOf[r.bug].Candidates, c)
-		seen.examples[i] = example{c, r.bug.ID, r.bug.Group, r.correct}
+		seen.examples = append(seen.examples, example{Candidate: c, bug: r.bug.ID, group: r.bug.Group, set: r.bug.Set, era: r.era, byDeveloper: r.byDeveloper, correct: r.correct})
 	}
-	return seen, parallel.For(ctx, len(tasks), func(i int) error { return tasks[i].Gather(ctx, cue.Observer{}) })
+	return seen, parallel.For(ctx, len(tasks), func(i int) error {
+		return cmp.Or(tasks[i].Gather(ctx, cue.Observer{}), tasks[i].Gather(ctx, topic.Observer{Vocabulary: &seen.vocabulary}))
+	})
+}
+
+// fit learns the topic first, since the other scorecards weigh its answer.
+func (o *observations) fit(ctx context.Context, seed uint64, skip func(group string) bool) (*scorecard.Model, error) {
+	card, err := fitTopic(ctx, o.pairings, o.vocabulary, skip, seed)
+	if err != nil {
+		return nil, err
+	}
+	return fitScorecards(ctx, slices.DeleteFunc(slices.Clone(o.examples), func(e example) bool { return skip(e.group) }), card, seed)
 }

@@ -1,12 +1,15 @@
 package cue
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"qtr/data/report"
+	"qtr/internal/lang"
 	"qtr/internal/words"
+	"qtr/qa/observe"
 )
 
 // A bug is what the cues need of a report and its failing tests. It is safe for concurrent use.
@@ -20,6 +23,9 @@ type bug struct {
 	// thrown is the exceptions that end the failing tests; expected, those that they wait for in vain.
 	thrown, expected           words.Set[string]
 	failsOnNull, failsOnBounds bool
+	mentionsNull               bool
+	// foreign is true for a report that is not in English, whose words say nothing of the code's.
+	foreign bool
 }
 
 // A passage is a text, indexed.
@@ -31,9 +37,6 @@ type passage struct {
 // A frame is a place in a stack trace. Its owner is the stem of the file's name.
 type frame struct{ owner, method string }
 
-// maxTests bounds the failing tests that are read; more of them only repeat the first.
-const maxTests = 20
-
 // newBug analyses a report, once for all of its patches. The report or its tests may be empty.
 func newBug(r *report.Report) *bug {
 	b := &bug{
@@ -41,8 +44,8 @@ func newBug(r *report.Report) *bug {
 		testNames: words.Set[string]{}, thrown: words.Set[string]{}, expected: words.Set[string]{}, frames: words.Set[frame]{},
 	}
 	var sources, messages []string
-	for _, test := range r.FailingTests[:min(len(r.FailingTests), maxTests)] {
-		name := test.Name[strings.LastIndexAny(test.Name, "./")+1:]
+	for _, test := range observe.FirstTests(r) {
+		_, name := observe.SplitTestName(test.Name)
 		for symbol := range words.Symbols(name) {
 			words.AddStems(b.testNames, symbol)
 		}
@@ -52,8 +55,12 @@ func newBug(r *report.Report) *bug {
 	}
 	b.tests, b.failures = newPassage(strings.Join(sources, "\n")), newPassage(strings.Join(messages, "\n"))
 	b.readFrames(r.Description)
-	b.failsOnNull = b.failsWith("NullPointer", "NullReference", "NPE", "NoneType")
-	b.failsOnBounds = b.failsWith("OutOfBounds", "OutOfRange", "IndexError", "OOBE")
+	b.failsOnNull = failsWith(r, messages, "NullPointer", "NullReference", "NPE", "NoneType", "nil pointer", "nil map",
+		"of undefined", "of null", "is undefined", "on a `None`")
+	b.failsOnBounds = failsWith(r, messages, "OutOfBounds", "OutOfRange", "IndexError", "OOBE", "out of range", "out of bounds")
+	b.mentionsNull = b.failsOnNull || slices.ContainsFunc([]string{"null", "Null", "NULL", "nil", "None", "undefined", "NPE", "NullPointerException"},
+		func(word string) bool { return b.mentions(word) || b.failures.symbols.Has(word) })
+	b.foreign = words.Foreign(r.Title, r.Description)
 	return b
 }
 
@@ -85,20 +92,11 @@ func isException(name string) bool {
 	return strings.HasSuffix(name, "Exception") || strings.HasSuffix(name, "Error")
 }
 
-// readFrames reads Java's `at p.Owner.method(Owner.java:1)` and Python's `File "p/owner.py", line 1, in method`.
 func (b *bug) readFrames(text string) {
-	for line := range strings.Lines(text) {
-		if before, after, found := strings.Cut(line, `.py", line `); found {
-			_, method, _ := strings.Cut(after, ", in ")
-			b.frames.Add(frame{path.Base(strings.ReplaceAll(before, `\`, "/")), strings.TrimSpace(method)})
-			continue
-		}
-		// A tracker may have run the lines of a trace together.
-		for before, after, found := strings.Cut(line, ".java:"); found; before, after, found = strings.Cut(after, ".java:") {
-			if open := strings.LastIndexByte(before, '('); open > 0 {
-				b.frames.Add(frame{before[open+1:], before[strings.LastIndexByte(before[:open], '.')+1 : open]})
-			}
-		}
+	frames, _ := lang.Frames(text)
+	for _, f := range frames {
+		name := path.Base(strings.ReplaceAll(f.File, `\`, "/"))
+		b.frames.Add(frame{strings.TrimSuffix(name, path.Ext(name)), f.Function})
 	}
 }
 
@@ -129,14 +127,8 @@ func (b *bug) expects(exception string) bool {
 	return b.expected.Has(exception) || b.tests.symbols.Has(exception) || b.mentions(exception)
 }
 
-// failsWith reports whether the failures, or else the title, name an exception that holds one of the parts.
-func (b *bug) failsWith(parts ...string) bool {
-	for _, names := range []words.Set[string]{b.thrown, b.title.symbols} {
-		for name := range names {
-			if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) }) {
-				return true
-			}
-		}
-	}
-	return false
+// failsWith reports whether one of the texts is in the failures' messages or, without any, in the report.
+func failsWith(r *report.Report, messages []string, texts ...string) bool {
+	told := r.Title + "\n" + cmp.Or(strings.TrimSpace(strings.Join(messages, "\n")), r.Description)
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(told, text) })
 }

@@ -12,7 +12,7 @@ import (
 
 // conditionCues judge the conditions that a change writes.
 var conditionCues = []cue{
-	{Term: term("new_tests", against, "adds several conditions", "adds few conditions or none"),
+	{Term: term("new_tests", against, "adds more conditions than most patches", "adds fewer conditions than most patches"),
 		measure: func(f *facts) float64 {
 			n := 0
 			for _, s := range f.sites {
@@ -24,13 +24,13 @@ var conditionCues = []cue{
 		shows: func(s *site) bool {
 			return s.line.Kind != syntax.Loop && slices.ContainsFunc(s.clauses, clause.isConstant)
 		}},
-	{Term: term("magic_comparison", against, "makes a special case of one number", ""),
+	{Term: term("magic_comparison", against, "adds a condition on a particular number", ""),
 		shows: func(s *site) bool { return len(s.clauses) > 0 && slices.ContainsFunc(s.added, isMagicNumber) }},
 	{Term: term("compares_variables", against, "adds a comparison between two variables", ""),
 		shows: func(s *site) bool {
 			return slices.ContainsFunc(s.clauses, func(t clause) bool { return t.left != nil && !isLiteral(t.left) && !isLiteral(t.right) })
 		}},
-	{Term: term("tests_equality", against, "singles out one value with a test for equality", ""),
+	{Term: term("tests_equality", against, "adds a test for equality", ""),
 		shows: func(s *site) bool {
 			return slices.ContainsFunc(s.clauses, func(t clause) bool {
 				return (t.operator == "==" || t.operator == "!=") && !slices.ContainsFunc(t.tokens, syntax.Token.IsConstant)
@@ -40,7 +40,7 @@ var conditionCues = []cue{
 		shows: func(s *site) bool {
 			return slices.ContainsFunc(s.clauses, func(t clause) bool { return !isLiteral(t.tokens) && namesOf(t.tokens).Shared(s.oldNames) == 0 })
 		}},
-	{Term: term("unrelated_guard", against, "adds a condition that has nothing to do with the code it controls", ""),
+	{Term: term("unrelated_guard", against, "adds a condition that shares no name with the code after it", ""),
 		shows: func(s *site) bool { return s.inserts(syntax.If) && namesOf(s.line.Tokens).Shared(s.following()) == 0 }},
 	{Term: term("replaces_condition", against, "makes a condition test something else", ""),
 		shows: func(s *site) bool {
@@ -54,7 +54,7 @@ var conditionCues = []cue{
 		shows: func(s *site) bool { return s.Action == change.Rewrite && holds(s.added, "||", "or") }},
 	{Term: term("skips_code", against, "skips existing code under a new condition", ""),
 		shows: func(s *site) bool { return s.inserts(syntax.If) && s.Wraps && !holdsNull(s.line.Tokens) }},
-	{Term: term("skips_crash", against, "answers a crash by skipping code", ""),
+	{Term: term("skips_crash", against, "skips code where the bug is a crash", ""),
 		shows: func(s *site) bool {
 			return len(s.bug.thrown) > 0 && s.inserts(syntax.If) && s.Wraps && !holdsNull(s.line.Tokens)
 		}},
@@ -62,9 +62,9 @@ var conditionCues = []cue{
 		shows: func(s *site) bool { return s.exit().Tokens != nil }},
 	{Term: term("guard_returns_constant", against, "returns a constant in a special case", ""),
 		shows: func(s *site) bool { exit := s.exit(); return exit.Kind == syntax.Return && isLiteral(exit.Tokens) }},
-	{Term: term("guard_throws", favours, "rejects bad input with an exception", ""),
+	{Term: term("guard_throws", favours, "raises an exception under a new condition", ""),
 		shows: func(s *site) bool { return s.exit().Kind == syntax.Throw }},
-	{Term: term("repairs_value", favours, "tests a value and then corrects it", ""),
+	{Term: term("repairs_value", favours, "tests a value and then sets it", ""),
 		shows: func(s *site) bool {
 			return s.inserts(syntax.If) && !s.Wraps && len(s.Body) > 0 && s.Body[0].Kind == syntax.Assign && holds(s.line.Tokens, s.Body[0].Name())
 		}},
@@ -75,11 +75,11 @@ var conditionCues = []cue{
 		}},
 	{Term: term("null_check_fits", favours, "handles null, which is what the bug fails on", ""),
 		shows: func(s *site) bool { return holdsNull(s.added) && s.bug.failsOnNull }},
-	{Term: term("null_check_unasked", against, "adds a check for null, though the bug shows no null failure", ""),
-		shows: func(s *site) bool { return len(s.clauses) > 0 && holdsNull(s.added) && !s.bug.failsOnNull }},
+	{Term: term("null_check_unasked", against, "adds a check for null, which the bug does not mention", ""),
+		shows: func(s *site) bool { return len(s.clauses) > 0 && holdsNull(s.added) && !s.bug.mentionsNull }},
 	{Term: term("ignores_null", against, "adds nothing about null, which is what the bug fails on", ""),
 		measure: func(f *facts) float64 { return observe.OneIf(f.bug.failsOnNull && !holdsNull(f.Gained)) }},
-	{Term: term("bounds_check_fits", favours, "checks a bound, which is what the bug fails on", ""),
+	{Term: term("bounds_check_fits", favours, "checks a size or a bound, and the bug fails on one", ""),
 		shows: func(s *site) bool {
 			return s.bug.failsOnBounds && slices.ContainsFunc(s.clauses, func(t clause) bool {
 				return holds(t.tokens, "length", "size", "len", "isEmpty", "<", "<=", ">", ">=")

@@ -35,6 +35,10 @@ func term(name string, prior observe.Prior, high, low string) observe.Term {
 	return observe.Term{Name: name, Prior: prior, High: high, Low: low}
 }
 
+func retired(name, high string) observe.Term {
+	return observe.Term{Name: name, High: high, Retired: true}
+}
+
 // Terms explains the signals of this package.
 func Terms() []observe.Term {
 	terms := make([]observe.Term, len(cues()))

@@ -10,7 +10,7 @@ import (
 
 // fileCues tell what a change does outside the source files that it fixes.
 var fileCues = []cue{
-	{Term: term("no_source", fatal, "changes no existing source code", ""),
+	{Term: term("no_source", fatal, "edits nothing but tests and new files", ""),
 		measure: func(f *facts) float64 { return observe.OneIf(len(f.Files) == 0 || f.Files[0].Created) }},
 	{Term: term("stray_files", against, "leaves a new file beside the fix", ""),
 		showsBeside: func(file *change.File) (int, bool) {

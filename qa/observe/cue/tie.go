@@ -13,15 +13,14 @@ import (
 
 // tieCues compare a change with the report and the failing tests.
 var tieCues = []cue{
-	{Term: term("relevance", favours, "reads as an answer to the report", "does not read as an answer to the report"),
-		measure: func(f *facts) float64 { return min(max(linear.Logit(f.relevance), -4), 4) }},
-	// Among patches that pass the tests, more relevance is little use; very little of it still is.
-	{Term: term("off_topic", suspect, "reads as a fix for some other report", ""),
-		measure: func(f *facts) float64 { return min(max(-2-linear.Logit(f.relevance), 0), 2) }},
-	{Term: term("unrelated", fatal, "has nothing to do with the report or the failing tests", ""), measure: isUnrelated},
-	{Term: term("title_covered", favours, "concerns what the title is about", "has little to do with the words of the title"),
+	{Term: term("relevance", favours, "answers the report better than most patches, by the QA network", "answers the report less well than most patches, by the QA network"),
+		measure: func(f *facts) float64 { return f.ifRead(min(max(linear.Logit(f.relevance), -4), 4)) }},
+	{Term: retired("off_topic", "reads as a fix for some other report"),
+		measure: func(f *facts) float64 { return f.ifRead(min(max(-2-linear.Logit(f.relevance), 0), 2)) }},
+	{Term: retired("unrelated", "has nothing to do with the report or the failing tests"), measure: isUnrelated},
+	{Term: term("title_covered", favours, "uses more of the title's words than most patches", "uses fewer of the title's words than most patches"),
 		measure: func(f *facts) float64 { return f.ifReport(f.bug.title.words.Share(f.gainedWords, f.oldWords)) }},
-	{Term: term("touched_names_in_report", favours, "edits statements whose names the report mentions", "edits statements whose names the report does not mention"),
+	{Term: term("touched_names_in_report", favours, "edits statements whose names the report mentions", "edits statements with few names that the report mentions"),
 		measure: func(f *facts) float64 {
 			return f.ifReport(f.touchedNames.Share(f.bug.title.symbols, f.bug.body.symbols))
 		}},
@@ -31,13 +30,13 @@ var tieCues = []cue{
 		measure: func(f *facts) float64 { return f.ifReport(f.oldWords.Share(f.bug.title.words, f.bug.body.words)) }},
 	{Term: term("place_in_title", favours, "lies amid code that the title speaks of", "lies amid code that the title says little of"),
 		measure: func(f *facts) float64 { return f.ifReport(observe.Magnitude(f.oldWords.Shared(f.bug.title.words))) }},
-	{Term: term("added_names_in_report", favours, "adds names that the report mentions", "adds few names that the report mentions"),
+	{Term: term("added_names_in_report", favours, "adds names that the report mentions", "adds few or no names that the report mentions"),
 		measure: func(f *facts) float64 {
 			return f.ifReport(f.gainedNames.Share(f.bug.title.symbols, f.bug.body.symbols))
 		}},
-	{Term: term("fresh_names_in_report", favours, "brings in a name that the report points to", "brings in no name that the report points to"),
+	{Term: term("fresh_names_in_report", favours, "brings in a name that the report mentions", "brings in few or no names that the report mentions"),
 		measure: func(f *facts) float64 { return f.ifReport(f.freshNames.Share(f.bug.title.symbols, f.bug.body.symbols)) }},
-	{Term: term("added_code_in_report", favours, "adds code that resembles the report's", "adds no code that resembles the report's"),
+	{Term: term("added_code_in_report", favours, "adds code that resembles the report's", "adds little or no code that resembles the report's"),
 		measure: func(f *facts) float64 {
 			return f.ifReport(f.freshPhrases.Share(f.bug.title.phrases, f.bug.body.phrases))
 		}},
@@ -45,13 +44,13 @@ var tieCues = []cue{
 		measure: func(f *facts) float64 {
 			return f.ifTests(f.touchedWords.Share(f.bug.tests.words, f.bug.failures.words))
 		}},
-	{Term: term("place_in_test_names", favours, "lies amid code that the failing test is named after", "lies away from what the failing test is named after"),
+	{Term: term("place_in_test_names", favours, "lies amid code with words of the failing test's name", "lies amid code with few words of the failing test's name"),
 		measure: func(f *facts) float64 { return f.ifTests(observe.Magnitude(f.oldWords.Shared(f.bug.testNames))) }},
-	{Term: term("fresh_names_in_tests", favours, "brings in a name that the failing test uses", "brings in no name that the failing test uses"),
+	{Term: term("fresh_names_in_tests", favours, "brings in a name that the failing test uses", "brings in few or no names that the failing test uses"),
 		measure: func(f *facts) float64 {
 			return f.ifTests(f.freshNames.Share(f.bug.tests.symbols, f.bug.failures.symbols))
 		}},
-	{Term: term("alien_names", against, "brings in names unrelated to the report, the tests and the code around it", "brings in no unrelated names"),
+	{Term: term("alien_names", against, "brings in names unrelated to the report, the tests and the code around it", "brings in fewer unrelated names than most patches"),
 		measure: func(f *facts) float64 {
 			n := 0
 			for name := range f.freshNames {
@@ -72,7 +71,7 @@ var tieCues = []cue{
 		shows: func(s *site) bool { return s.Action != change.Move && s.bug.quotes(s.Old, 0.8) }},
 	{Term: term("adds_quoted_line", neutral, "adds a line that the report spells out", ""),
 		shows: func(s *site) bool { return s.Action != change.Move && s.bug.quotes(s.New, 0.9) }},
-	{Term: term("throws_expected", favours, "raises the exception that the report or the test expects", ""),
+	{Term: term("throws_expected", favours, "raises an exception that the report or the test names", ""),
 		shows: func(s *site) bool { return s.New.Kind == syntax.Throw && s.bug.expects(s.New.Name()) }},
 	{Term: term("throws_unexpected", against, "raises an exception that neither the report nor the test names", ""),
 		shows: func(s *site) bool { return s.inserts(syntax.Throw) && !s.bug.expects(s.New.Name()) }},
@@ -90,7 +89,7 @@ var tieCues = []cue{
 				return t.Kind == syntax.String && strings.Count(t.Text, " ") > 1 && !s.bug.quotesText(t.Text, 0.5)
 			})
 		}},
-	{Term: term("tests_for_test_value", suspect, "makes a special case of a value from the failing test", ""),
+	{Term: term("tests_for_test_value", suspect, "adds a condition on a value from the failing test", ""),
 		shows: func(s *site) bool {
 			return len(s.clauses) > 0 && slices.ContainsFunc(s.added, func(t syntax.Token) bool {
 				return (isMagicNumber(t) || t.Kind == syntax.String) && s.bug.onlyTestsHold(t.Unquoted())
@@ -105,6 +104,13 @@ var tieCues = []cue{
 
 func (f *facts) ifReport(value float64) float64 {
 	if len(f.bug.title.symbols)+len(f.bug.body.symbols) == 0 {
+		return missing
+	}
+	return f.ifRead(value)
+}
+
+func (f *facts) ifRead(value float64) float64 {
+	if f.bug.foreign {
 		return missing
 	}
 	return value
@@ -125,7 +131,7 @@ func isUnrelated(f *facts) float64 {
 		stem := h.file.Stem()
 		return stem == "" || b.mentions(stem) || b.mentions(h.Method) || b.testsMention(stem) || words.StemsOf(stem).Shared(b.title.words, b.testNames) > 0
 	})
-	return observe.OneIf(f.relevance < lowRelevance && len(f.hunks) > 0 && !named && b.title.words.Shared(f.oldWords, f.gainedWords) == 0 &&
+	return observe.OneIf(!b.foreign && f.relevance < lowRelevance && len(f.hunks) > 0 && !named && b.title.words.Shared(f.oldWords, f.gainedWords) == 0 &&
 		f.oldWords.Share(b.body.words, b.tests.words, b.failures.words) < fewWords)
 }
 
