@@ -3,14 +3,12 @@ package eval
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"qtr/data/corpus"
 	"qtr/data/report"
-	"qtr/eval/bats"
 	"qtr/internal/parallel"
 	"qtr/qa"
 )
@@ -60,7 +58,7 @@ type batchJudge func(ctx context.Context, bug *report.Report, candidates []qa.Ca
 // together ranks the candidates.
 func together(scorer qa.Scorer) batchJudge {
 	return func(ctx context.Context, bug *report.Report, candidates []qa.Candidate, _ int) ([]qa.Ranked, error) {
-		return scorer.Rank(ctx, bug, candidates)
+		return scorer.Judge(ctx, qa.Task{Bug: bug, Candidates: candidates})
 	}
 }
 
@@ -98,7 +96,7 @@ func judgeBatches(ctx context.Context, t task, judges ...batchJudge) ([]judgemen
 		}
 		for n, judge := range judges {
 			results, err := judge(ctx, b.bug.Visible(), candidates, len(b.places))
-			if err != nil && !errors.Is(err, bats.ErrAbstains) {
+			if err != nil {
 				return fmt.Errorf("bug %s: %w", b.bug.ID, err)
 			}
 			for _, r := range results {

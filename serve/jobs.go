@@ -56,7 +56,7 @@ func (s *Server) addJobRoutes(routes huma.API) {
 }
 
 func (s *Server) submitJob(ctx context.Context, request *jsonBody[api.Batch]) (*acceptedJob, error) {
-	tasks, err := s.config.Service.Split(&request.Body)
+	tasks, err := s.config.Service.Split(ctx, &request.Body)
 	if err != nil {
 		return nil, problem(err)
 	}

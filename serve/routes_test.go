@@ -46,7 +46,7 @@ func TestRefusals(t *testing.T) {
 	s.call("POST /v1/score", object{"bug": uploadBug}).want(422, "patch")
 	s.call("POST /v1/score", object{"bug": uploadBug, "patch": "return 1;"}).want(422, "no diff")
 	s.call("POST /v1/score", object{"bug": object{}, "patch": servetest.Diff(1)}).want(422, "give it a title")
-	s.call("POST /v1/score", object{"bug": uploadBug, "patch": servetest.Diff(5000), "repo": "."}).want(422, "unexpected property")
+	s.call("POST /v1/score", object{"bug": uploadBug, "patch": servetest.Diff(5000), "folder": "."}).want(422, "unexpected property")
 	s.call("POST /v1/score", scoreBody(), "Content-Encoding", "gzip").want(415, "Content-Encoding")
 	s.call("POST /v1/rank", object{"bug": uploadBug, "candidates": nil}).want(422, "candidates")
 	s.call("POST /v1/rank", object{"bug": uploadBug, "candidates": make([]int, 5000)}).want(422, "candidates[0]")
@@ -99,7 +99,7 @@ func TestRankGivesEveryCandidateARow(t *testing.T) {
 		{"diff_base64": []byte(servetest.Diff(1))},
 		{"instance_id": "UP-1", "model_name_or_path": "agent", "model_patch": servetest.Diff(4)},
 	}}
-	plain := s.call("POST /v1/rank", request).want(200, `{"id":"other","bug":"UP-1","error":"it is for UP-2`)
+	plain := s.call("POST /v1/rank", request).want(200, `{"id":"other","bug":"UP-2","error":"it is for UP-2`)
 	var ranking api.Ranking
 	must(t, json.Unmarshal([]byte(plain.body), &ranking))
 	var got []string

@@ -8,7 +8,6 @@ import (
 
 	"qtr/data/candidate"
 	"qtr/data/report"
-	"qtr/qa/batch"
 	"qtr/serve/api"
 )
 
@@ -30,7 +29,7 @@ func readBugs(ctx context.Context, bugsPath, candidatesPath string) ([]api.RankR
 	}
 	defer set.Close()
 	var bugs []api.RankRequest
-	for _, group := range batch.ByBug(set.Candidates, reports) {
+	for _, group := range set.ByBug(reports) {
 		if group.Err != nil {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qtr/data/candidate"
 	"qtr/data/report"
 	"qtr/data/tracker"
 )
@@ -28,8 +29,11 @@ func addBugFlags(command *cobra.Command) *bugFlags {
 	return f
 }
 
-// single reports whether the flags describe one bug, for load, rather than many, for all.
+// single reports whether the flags describe one bug, rather than many.
 func (f *bugFlags) single() bool { return f.bug != "" || f.tests != "" }
+
+// files lists the bug's own files, which are no candidates.
+func (f *bugFlags) files() []string { return []string{f.bug, f.bugs, f.tests} }
 
 // load returns the one bug. With --tests alone it has failing tests and no title.
 func (f *bugFlags) load(c console) (*report.Report, error) {
@@ -53,15 +57,26 @@ func (f *bugFlags) load(c console) (*report.Report, error) {
 	return bug, nil
 }
 
-// all returns the reports of --bugs under their ids and their trackers' names.
-func (f *bugFlags) all(c console) (map[string]*report.Report, error) {
+// group sorts candidates under the bug, or the bugs, that the flags name.
+func (f *bugFlags) group(c console, set *candidate.Set) ([]candidate.Group, error) {
 	switch {
-	case f.bugs == "":
-		return nil, usageErrorf("name one bug with --bug, or give the reports with --bugs")
-	case f.tests != "":
-		return nil, usageErrorf("--tests belongs to one bug; name it with --bug")
+	case f.single():
+		bug, err := f.load(c)
+		if err != nil {
+			return nil, err
+		}
+		groups, warning := set.ForBug(candidate.Target{Report: bug, Name: f.bug, SharesIDs: f.bugs != ""})
+		if warning != "" {
+			warn(c, warning)
+		}
+		return groups, nil
+	case f.bugs != "":
+		reports, err := readReports(c, f.bugs)
+		return set.ByBug(reports), err
+	case set.HasReports():
+		return set.ByBug(nil), nil
 	}
-	return readReports(c, f.bugs)
+	return nil, usageErrorf("name one bug with --bug, or give the reports with --bugs")
 }
 
 func (f *bugFlags) find(c console, name string) (*report.Report, error) {

@@ -5,9 +5,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qtr/data/candidate"
 	"qtr/internal/sheet"
 	"qtr/qa"
 )
+
+type describeOptions struct {
+	patch  *patchFlags
+	llm    *llmFlags
+	format *choice
+}
 
 func newDescribeCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -18,36 +25,41 @@ and otherwise by the built-in describer, which needs no network.`,
 		Example: "  git diff | qtr describe --patch -",
 		Args:    cobra.NoArgs,
 	}
-	patches, llm, format := addPatchFlags(command), addLLMFlags(command), addFormat(command)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		if err := patches.check(); err != nil {
-			return err
-		}
-		client, err := llm.client()
-		if err != nil {
-			return err
-		}
-		candidate, err := patches.load(command)
-		if err != nil {
-			return err
-		}
-		if err := patches.try(command, "", &candidate); err != nil {
-			return err
-		}
-		told, err := qa.Describe(command.Context(), candidate, client)
-		if err != nil {
-			return err
-		}
-		out := command.OutOrStdout()
-		switch format.value {
-		case "text":
-			_, err = fmt.Fprintln(out, printable(told.Text))
-			return err
-		case "csv":
-			return sheet.Write(out, []string{"description", "source", "files", "added", "removed"},
-				append([]string{told.Text, string(told.Source)}, integerCells(told.Files, told.Added, told.Removed)...))
-		}
-		return writeJSON(out, format.value, told)
-	}
+	o := &describeOptions{addPatchFlags(command), addLLMFlags(command), addFormat(command)}
+	command.RunE = func(command *cobra.Command, _ []string) error { return runDescribe(command, o) }
 	return command
+}
+
+func runDescribe(c console, o *describeOptions) error {
+	if err := o.patch.check(0); err != nil {
+		return err
+	}
+	client, err := o.llm.client()
+	if err != nil {
+		return err
+	}
+	parsed, err := o.patch.load(c, candidate.Sources{}, "")
+	if err == nil && parsed.Source != nil {
+		parsed.Patch, err = parsed.Source.Try(c.Context(), parsed.Base, parsed.Patch)
+	}
+	if err != nil {
+		return err
+	}
+	if parsed.Warning != "" {
+		warn(c, parsed.Warning)
+	}
+	told, err := qa.Describe(c.Context(), qa.Candidate{Patch: parsed.Patch, Description: parsed.Message}, client)
+	if err != nil {
+		return err
+	}
+	out := c.OutOrStdout()
+	switch o.format.value {
+	case "text":
+		_, err = fmt.Fprintln(out, printable(told.Text))
+		return err
+	case "csv":
+		return sheet.Write(out, []string{"description", "source", "files", "added", "removed"},
+			append([]string{told.Text, string(told.Source)}, integerCells(told.Files, told.Added, told.Removed)...))
+	}
+	return writeJSON(out, o.format.value, told)
 }

@@ -43,7 +43,7 @@ func newKeptPrinter(out *bufio.Writer, format string, set *candidate.Set) rowPri
 	return printer
 }
 
-func (k *keptPrinter) print(group batch.Group, rows []batch.Row) error {
+func (k *keptPrinter) print(group candidate.Group, rows []batch.Row) error {
 	for _, row := range rows {
 		value, err := k.form(group.Candidates[row.Index], row)
 		if err != nil {
@@ -55,21 +55,21 @@ func (k *keptPrinter) print(group batch.Group, rows []batch.Row) error {
 }
 
 func (k *keptPrinter) form(c *candidate.Candidate, row batch.Row) ([]byte, error) {
-	if !c.Form.IsRecord() && k.paths && c.Source != "-" {
+	if !c.Form.IsJSON() && k.paths && c.Source != "-" {
 		return []byte(printable(c.ID)), nil
 	}
 	content, err := k.set.Content(c)
 	switch {
 	case err != nil:
 		return nil, err
-	case !c.Form.IsRecord() && k.paths:
+	case !c.Form.IsJSON() && k.paths:
 		return bytes.TrimSuffix(content, []byte("\n")), nil
-	case !c.Form.IsRecord():
+	case !c.Form.IsJSON():
 		lines, err := patch.Lines(content)
 		if err != nil {
 			return nil, err
 		}
-		return oneLineJSON(keptFile{row.ID, row.Bug, row.Score, row.Rank, strings.Join(lines, "\n") + "\n"})
+		return oneLineJSON(keptFile{row.ID, row.Bug, row.Score, row.Rank, c.Base, strings.Join(lines, "\n") + "\n"})
 	case k.keyed:
 		key, err := oneLineJSON(c.Bug)
 		return slices.Concat(key, []byte(": "), content), err
@@ -87,7 +87,7 @@ type reportPrinter struct {
 	set *candidate.Set
 }
 
-func (r *reportPrinter) print(group batch.Group, rows []batch.Row) error {
+func (r *reportPrinter) print(group candidate.Group, rows []batch.Row) error {
 	kept := make([]*candidate.Candidate, len(rows))
 	for i, row := range rows {
 		kept[i] = group.Candidates[row.Index]
@@ -101,12 +101,13 @@ func (r *reportPrinter) print(group batch.Group, rows []batch.Row) error {
 
 func (*reportPrinter) finish() {}
 
-// A keptFile is a file as a record.
+// A keptFile is a file or a branch as a record.
 type keptFile struct {
 	ID    string  `json:"id"`
 	Bug   string  `json:"bug"`
 	Score float64 `json:"score"`
 	Rank  int     `json:"rank"`
+	Base  string  `json:"base_commit,omitempty"`
 	Diff  string  `json:"diff"`
 }
 

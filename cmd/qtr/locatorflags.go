@@ -29,7 +29,7 @@ func addLocatorFlags(command *cobra.Command) *locatorFlags {
 	return f
 }
 
-func (f *locatorFlags) open(command *cobra.Command) (locator api.Locator, err error) {
+func (f *locatorFlags) open(c console) (locator api.Locator, err error) {
 	if len(f.repos) == 0 {
 		return locator, nil
 	}
@@ -51,7 +51,7 @@ func (f *locatorFlags) open(command *cobra.Command) (locator api.Locator, err er
 		if name == "" || locator.Repositories[name] != nil {
 			return locator, usageErrorf("--repo %s needs a name of its own; write NAME=DIR", repo)
 		}
-		if _, err := git.Open(command.Context(), dir); err != nil {
+		if _, err := git.Open(c.Context(), dir); err != nil {
 			return locator, err
 		}
 		locator.Repositories[name] = &api.Repository{Dir: dir}

@@ -9,6 +9,11 @@ import (
 	"qtr/serve/agent"
 )
 
+type mcpOptions struct {
+	service *serviceFlags
+	locator *locatorFlags
+}
+
 func newMCPCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "mcp",
@@ -16,23 +21,25 @@ func newMCPCommand() *cobra.Command {
 		Example: "  qtr mcp --repo .",
 		Args:    cobra.NoArgs,
 	}
-	flags, locator := addServiceFlags(command), addLocatorFlags(command)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		service, err := flags.open(command)
-		if err != nil {
-			return err
-		}
-		if service.Locator, err = locator.open(command); err != nil {
-			return err
-		}
-		transport := &mcp.IOTransport{Reader: io.NopCloser(command.InOrStdin()), Writer: unclosed{command.OutOrStdout()}}
-		ctx := withoutProgress(command.Context())
-		if err := agent.NewServer(service, version, flags.log(command)).Run(ctx, transport); ctx.Err() == nil {
-			return err
-		}
-		return nil
-	}
+	o := &mcpOptions{addServiceFlags(command), addLocatorFlags(command)}
+	command.RunE = func(command *cobra.Command, _ []string) error { return runMCP(command, o) }
 	return command
+}
+
+func runMCP(c console, o *mcpOptions) error {
+	service, err := o.service.open(c)
+	if err != nil {
+		return err
+	}
+	if service.Locator, err = o.locator.open(c); err != nil {
+		return err
+	}
+	transport := &mcp.IOTransport{Reader: io.NopCloser(c.InOrStdin()), Writer: unclosed{c.OutOrStdout()}}
+	ctx := withoutProgress(c.Context())
+	if err := agent.NewServer(service, version, o.service.log(c)).Run(ctx, transport); ctx.Err() == nil {
+		return err
+	}
+	return nil
 }
 
 // unclosed is standard output, which is not the transport's to close.

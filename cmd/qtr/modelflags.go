@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +25,7 @@ type modelFlags struct {
 	model, history    string
 	threshold, cutoff float64
 	settings          qa.Settings
+	ignored           []string
 	llm               *llmFlags
 	stages            []stageFlags
 	// given reports whether the command line has a flag.
@@ -39,6 +42,7 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 	flags.Float64Var(&f.threshold, "threshold", 0, "keep patches with at least this `score` (default: set by --recall)")
 	flags.Float64Var(&f.settings.Recall, "recall", 0, "set the threshold to keep this `share` of correct patches (default 0.9)")
 	flags.Float64Var(&f.settings.BaseRate, "base-rate", 0, "the `share` of your tool's patches that are correct, if you know it")
+	flags.StringSliceVar(&f.ignored, "ignore-flag", nil, "report the flag with this `code`, but let it drop nothing; may be repeated")
 	flags.StringVar(&f.history, "corpus", "", "for --model bats: the `folder` of earlier failing tests and their fixes")
 	flags.Float64Var(&f.cutoff, "cutoff", bats.DefaultCutoff, "for --model bats: the least `similarity` of a neighbouring test")
 	return f
@@ -64,6 +68,9 @@ func (f *modelFlags) open(c console) (qa.Scorer, error) {
 
 func (f *modelFlags) checkedSettings(c console) (qa.Settings, error) {
 	settings := f.settings
+	for _, code := range f.ignored {
+		settings.IgnoreFlags = append(settings.IgnoreFlags, qa.FlagCode(strings.ToLower(strings.TrimSpace(code))))
+	}
 	if f.given("threshold") {
 		settings.Threshold = &f.threshold
 	}
@@ -85,8 +92,8 @@ func (f *modelFlags) openBATS(ctx context.Context, settings qa.Settings) (qa.Sco
 	switch {
 	case f.history == "":
 		return nil, usageErrorf("--model bats needs its history in --corpus")
-	case settings.Recall != 0 || settings.BaseRate != 0 || settings.LLM != nil:
-		return nil, usageErrorf("BATS gives no probability, so it takes no --recall, --base-rate or --llm")
+	case settings.LLM != nil || slices.ContainsFunc([]string{"recall", "base-rate", "run", "ignore-flag"}, f.given):
+		return nil, usageErrorf("BATS gives no probability, so it takes no --recall, --base-rate, --llm, --run or --ignore-flag")
 	case !(f.cutoff >= 0 && f.cutoff <= 1):
 		return nil, usageErrorf("--cutoff must be from 0 to 1")
 	}

@@ -1,111 +1,122 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
+	"qtr/data/candidate"
 	"qtr/data/patch"
 	"qtr/internal/git"
-	"qtr/internal/workspace"
 	"qtr/qa"
 )
 
 // patchFlags name one patch, and where its description comes from.
 type patchFlags struct {
-	path, message, repo, commit string
-	reverse                     bool
+	*sourceFlags
+	path, message, commit string
 }
 
 func addPatchFlags(command *cobra.Command) *patchFlags {
-	f := new(patchFlags)
+	f := &patchFlags{sourceFlags: addSourceFlags(command)}
 	flags := command.Flags()
 	flags.StringVar(&f.path, "patch", "", "`file` with the diff, or - for standard input")
-	flags.BoolVar(&f.reverse, "reverse", false, "turn the patch round, for one that runs from fixed to buggy")
 	flags.StringVar(&f.message, "message", "", "commit `message` to use as the description")
-	flags.StringVar(&f.repo, "repo", "", "source `folder` to try the patch on, in memory, or to read --commit from")
-	flags.StringVar(&f.commit, "commit", "", "take the message, and without --patch the diff, from this `revision` of --repo")
+	flags.StringVar(&f.commit, "commit", "", "take the message, and without --patch the diff, from this one `commit` of --repo")
 	return f
 }
 
-func (f *patchFlags) check() error {
+// check is told how many patches other flags give.
+func (f *patchFlags) check(others int) error {
+	given := others + len(f.refs)
+	if f.path != "" || f.commit != "" {
+		given++
+	}
 	switch {
 	case f.commit != "" && f.repo == "":
 		return usageErrorf("--commit needs --repo")
-	case f.path == "" && f.commit == "":
-		return usageErrorf("give the patch with --patch, or with --repo and --commit")
+	case f.commit != "" && f.base != "":
+		return usageErrorf("--commit takes one commit; for all that it changes since --base, use --ref")
+	case given > 1:
+		return usageErrorf("give one patch; 'qtr rank' compares several")
+	case given == 0 && f.base == "":
+		return usageErrorf("give the patch with --patch, --ref, --base or --commit")
 	}
 	return nil
 }
 
-// load returns the patch as it was written.
-func (f *patchFlags) load(command *cobra.Command) (candidate qa.Candidate, err error) {
+// load returns the patch, which may also be among sources. bugBase is the commit that its bug's report names.
+func (f *patchFlags) load(c console, sources candidate.Sources, bugBase string) (parsed candidate.Parsed, err error) {
 	if f.commit != "" {
-		if candidate, err = f.fromCommit(command); err != nil {
-			return candidate, err
-		}
+		parsed, err = f.fromCommit(c)
+	} else {
+		parsed, err = f.fromSources(c, sources, bugBase)
 	}
-	if f.path != "" {
-		candidate.Patch, err = readInput(command, f.path, func(name string, r io.Reader) (*patch.Patch, error) {
-			p, err := patch.Read(r)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			return p, nil
-		})
-		if err != nil {
-			return candidate, err
-		}
-	}
-	if f.reverse {
-		// The commit's message tells of the opposite change.
-		candidate = qa.Candidate{Patch: candidate.Patch.Reverse()}
-	}
-	if f.message != "" {
-		candidate.Description = f.message
-	}
-	return candidate, nil
+	parsed.Message = cmp.Or(f.message, parsed.Message)
+	return parsed, err
 }
 
-func (f *patchFlags) fromCommit(command *cobra.Command) (candidate qa.Candidate, err error) {
-	ctx := command.Context()
+func (f *patchFlags) fromSources(c console, sources candidate.Sources, bugBase string) (candidate.Parsed, error) {
+	if f.path != "" {
+		sources.Paths = []string{f.path}
+	}
+	set, err := f.gather(c, sources)
+	if err != nil {
+		return candidate.Parsed{}, err
+	}
+	defer set.Close()
+	return set.ParseOne(c.Context(), bugBase)
+}
+
+func (f *patchFlags) fromCommit(c console) (parsed candidate.Parsed, err error) {
+	ctx := c.Context()
 	repo, err := git.Open(ctx, f.repo)
 	if err != nil {
-		return candidate, err
+		return parsed, err
 	}
 	commit, err := repo.Commit(ctx, f.commit)
 	if err != nil {
-		return candidate, err
+		return parsed, err
 	}
-	candidate.Description = commit.Message
 	if f.path != "" {
-		return candidate, nil
+		// The patch stands for a commit that is in the source already.
+		parsed, err = f.fromSources(c, candidate.Sources{}, commit.ID)
+		parsed.Source = nil
+	} else {
+		parsed, err = f.changeOf(ctx, repo, commit)
+	}
+	if !f.reverse { // The message would tell of the opposite change.
+		parsed.Message = commit.Message
+	}
+	return parsed, err
+}
+
+// changeOf returns what a commit changes, to be tried on its parent.
+func (f *patchFlags) changeOf(ctx context.Context, repo *git.Repo, commit *git.Commit) (parsed candidate.Parsed, err error) {
+	if parsed.Base, err = repo.Parent(ctx, commit); err != nil {
+		return parsed, err
 	}
 	diff, err := repo.Diff(ctx, commit)
 	if err == nil {
-		candidate.Patch, err = patch.Parse(diff)
+		parsed.Patch, err = patch.Parse(diff)
 	}
 	if errors.Is(err, patch.ErrEmpty) {
 		err = fmt.Errorf("commit %s changes nothing", f.commit)
 	}
-	return candidate, err
-}
-
-// try applies the patch to --repo at baseCommit, and widens it to the enclosing methods.
-// A patch that fails there gives a *workspace.Rejection. A commit has applied already.
-func (f *patchFlags) try(command *cobra.Command, baseCommit string, candidate *qa.Candidate) error {
-	if f.repo == "" || f.commit != "" {
-		return nil
-	}
-	tree, err := workspace.Open(f.repo)
 	if err != nil {
-		return err
+		return parsed, err
 	}
-	widened, err := tree.Try(command.Context(), baseCommit, candidate.Patch)
-	if err == nil {
-		candidate.Patch = widened
+	if trunk, ahead := repo.Ahead(ctx, f.commit); ahead > 1 {
+		parsed.Warning = fmt.Sprintf("this is only the last of the %d commits of the branch %s; for all of them, use --base %s --ref %[2]s", ahead, f.commit, trunk)
 	}
-	return err
+	if f.reverse {
+		parsed.Patch, parsed.Base = parsed.Patch.Reverse(), commit.ID
+	}
+	if parsed.Base != "" {
+		parsed.Source, err = qa.OpenSource(f.repo)
+	}
+	return parsed, err
 }

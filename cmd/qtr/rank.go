@@ -6,8 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"qtr/data/candidate"
 	"qtr/qa/batch"
 )
+
+type rankOptions struct {
+	*rankFlags
+	format *choice
+}
 
 func newRankCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -15,48 +21,44 @@ func newRankCommand() *cobra.Command {
 		Short: "Order the candidate patches of a bug, or of many",
 		Long: `Order the candidate patches of a bug, or of many, best first.
 
-A PATH is a patch file, a repair tool's report, or a folder of them as TBar, Astor,
-Arja, RepairThemAll and AutoCodeRover leave it. A candidate that cannot be read
-gets an error row, and the rest go on.`,
+A PATH is a patch file, the output of a repair tool or a coding agent, a folder of
+them, or a worktree of --repo. A candidate that cannot be read gets an error row,
+and the rest go on.`,
 		Example: `  qtr rank --bug LANG-822 patches/
-  qtr rank --bug report.md --tests failures.txt --repo . *.diff
+  qtr rank --bug report.md --repo . --base main --ref agent/a --ref agent/b
   qtr rank --bugs bugs.jsonl --input predictions.jsonl --format jsonl`,
 	}
-	flags, format := addRankFlags(command), addFormat(command)
-	command.RunE = func(command *cobra.Command, paths []string) error {
-		job, err := flags.open(command, paths)
-		if err != nil {
-			return err
-		}
-		defer job.set.Close()
-		out := bufio.NewWriter(command.OutOrStdout())
-		printer := newRowPrinter(out, format.value)
-		failed := 0
-		err = job.run(command, func(group batch.Group, rows []batch.Row) error {
-			failed += countErrors(rows)
-			if err := printer.print(group, rows); err != nil {
-				return err
-			}
-			return out.Flush()
-		})
-		if err != nil {
-			return err
-		}
-		if failed > 0 && format.value != "text" {
-			warn(command, fmt.Sprintf("%d of %s could not be judged; their rows say why", failed, counted(len(job.set.Candidates), "candidate")))
-		}
-		printer.finish()
-		return out.Flush()
-	}
+	o := &rankOptions{addRankFlags(command), addFormat(command, "markdown")}
+	command.RunE = func(command *cobra.Command, paths []string) error { return runRank(command, o, paths) }
 	return command
 }
 
-func countErrors(rows []batch.Row) int {
-	count := 0
-	for _, row := range rows {
-		if row.Error != "" {
-			count++
-		}
+func runRank(c console, o *rankOptions, paths []string) error {
+	job, err := o.open(c, paths)
+	if err != nil {
+		return err
 	}
-	return count
+	defer job.set.Close()
+	out := bufio.NewWriter(c.OutOrStdout())
+	printer := newRowPrinter(out, o.format.value)
+	failed := 0
+	err = job.run(c, func(group candidate.Group, rows []batch.Row) error {
+		for _, row := range rows {
+			if row.Ranked == nil {
+				failed++
+			}
+		}
+		if err := printer.print(group, rows); err != nil {
+			return err
+		}
+		return out.Flush()
+	})
+	if err != nil {
+		return err
+	}
+	if failed > 0 && o.format.value != "text" {
+		warn(c, fmt.Sprintf("%d of %s could not be judged; their rows say why", failed, counted(len(job.set.Candidates), "candidate")))
+	}
+	printer.finish()
+	return out.Flush()
 }

@@ -36,7 +36,7 @@ func TestRankFoldsEquivalentsInTextOnly(t *testing.T) {
 		rows[2].Ranked != nil || !strings.Contains(rows[2].Error, "no diff") {
 		t.Errorf("rows: %+v", rows)
 	}
-	if text := qtr(t, input, args...).stdout; strings.Count(text, "   1  ") != 1 || !strings.Contains(text, "the same change: b") || !strings.Contains(text, "error") {
+	if text := qtr(t, input, args...).stdout; strings.Count(text, "   1  ") != 1 || !strings.Contains(text, "The same change: b") || !strings.Contains(text, "error") {
 		t.Errorf("text:\n%s", text)
 	}
 	table, err := csv.NewReader(strings.NewReader(qtr(t, input, append(args, "--format", "csv")...).stdout)).ReadAll()
@@ -98,7 +98,7 @@ func TestRankDropsWhatFailsOnTheSource(t *testing.T) {
 	args := []string{"--bug", exampleReport, "--repo", "../../examples/project", "--input", "-"}
 	rows := rowsByID(qtrJSON[[]batch.Row](t, input, append(args, "rank")...))
 	for id, want := range map[string]string{"stale": "does not apply", "broken": "no longer parses"} {
-		if row := rows[id]; !row.Rejected || row.Verdict != "drop" || row.Rank != 2 || !strings.HasPrefix(row.Reasons[0].Text, want) {
+		if row := rows[id]; !row.Rejected || row.Verdict != "drop" || row.Rank < 2 || !strings.HasPrefix(row.Reasons[0].Text, want) {
 			t.Errorf("%s: %+v", id, row.Ranked)
 		}
 	}

@@ -2,15 +2,14 @@ package main
 
 import (
 	"bufio"
-	"strconv"
 
-	"qtr/internal/sheet"
+	"qtr/data/candidate"
 	"qtr/qa/batch"
 )
 
 // A rowPrinter writes rows bug by bug. A failure to write shows when the caller flushes.
 type rowPrinter interface {
-	print(batch.Group, []batch.Row) error
+	print(candidate.Group, []batch.Row) error
 	finish()
 }
 
@@ -18,6 +17,8 @@ func newRowPrinter(out *bufio.Writer, format string) rowPrinter {
 	switch format {
 	case "text":
 		return &textRows{out: out}
+	case "markdown":
+		return &markdownRanking{out: out}
 	case "csv":
 		return &csvRows{out: out}
 	case "json":
@@ -28,7 +29,7 @@ func newRowPrinter(out *bufio.Writer, format string) rowPrinter {
 
 type jsonRows struct{ *jsonList }
 
-func (j jsonRows) print(_ batch.Group, rows []batch.Row) error {
+func (j jsonRows) print(_ candidate.Group, rows []batch.Row) error {
 	for _, row := range rows {
 		line, err := oneLineJSON(row)
 		if err != nil {
@@ -38,28 +39,3 @@ func (j jsonRows) print(_ batch.Group, rows []batch.Row) error {
 	}
 	return nil
 }
-
-type csvRows struct {
-	out     *bufio.Writer
-	started bool
-}
-
-func (c *csvRows) print(_ batch.Group, rows []batch.Row) error {
-	var table [][]string
-	if !c.started {
-		table, c.started = [][]string{{"id", "bug", "score", "rank", "verdict", "same_as", "error", "description", "reasons"}}, true
-	}
-	for _, row := range rows {
-		if row.Ranked == nil {
-			table = append(table, []string{row.ID, row.Bug, "", "", "", "", row.Error, "", ""})
-			continue
-		}
-		table = append(table, []string{
-			row.ID, row.Bug, strconv.FormatFloat(row.Score, 'f', -1, 64), strconv.Itoa(row.Rank),
-			string(row.Verdict), row.SameAs, "", row.Description, reasonsCell(row.Reasons),
-		})
-	}
-	return sheet.Write(c.out, table...)
-}
-
-func (*csvRows) finish() {}

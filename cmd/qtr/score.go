@@ -2,119 +2,82 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"qtr/data/candidate"
 	"qtr/internal/sheet"
-	"qtr/internal/workspace"
 	"qtr/qa"
 	"qtr/qa/batch"
 )
 
-const shownAttention = 6
+type scoreOptions struct {
+	bug    *bugFlags
+	patch  *patchFlags
+	model  *modelFlags
+	format *choice
+}
 
 func newScoreCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "score --bug KEY|URL|FILE --patch FILE|-",
 		Short: "Judge whether one patch fixes a bug",
 		Example: `  qtr score --bug LANG-822 --patch fix.diff
-  git diff | qtr score --bug owner/repo#12 --patch -
-  qtr score --bug report.md --repo . --commit HEAD`,
+  qtr score --bug report.md --repo . --base main
+  qtr score --pr owner/repo#34 --format markdown`,
 		Args: cobra.NoArgs,
 	}
-	bugs, patches, models, format := addBugFlags(command), addPatchFlags(command), addModelFlags(command), addFormat(command)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		if err := cmp.Or(patches.check(), checkStdinOnce(patches.path, bugs.bug, bugs.tests)); err != nil {
-			return err
-		}
-		result, err := scoreOne(command, bugs, patches, models)
-		if err != nil {
-			return err
-		}
-		for _, warning := range result.Warnings {
-			warn(command, warning)
-		}
-		return printResult(command.OutOrStdout(), format.value, result)
-	}
+	o := &scoreOptions{addBugFlags(command), addPatchFlags(command), addModelFlags(command), addFormat(command, "markdown")}
+	command.RunE = func(command *cobra.Command, _ []string) error { return runScore(command, o) }
 	return command
 }
 
-func scoreOne(command *cobra.Command, bugs *bugFlags, patches *patchFlags, models *modelFlags) (*qa.Result, error) {
-	if !bugs.single() {
-		return nil, errNoBug
+func runScore(c console, o *scoreOptions) error {
+	if err := cmp.Or(o.patch.check(0), checkStdinOnce(o.patch.path, o.bug.bug, o.bug.tests)); err != nil {
+		return err
 	}
-	candidate, err := patches.load(command)
+	result, err := o.judge(c)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	bug, err := bugs.load(command)
-	if err != nil {
-		return nil, err
+	for _, warning := range result.Warnings {
+		warn(c, warning)
 	}
-	scorer, err := models.open(command)
-	if err != nil {
-		return nil, err
-	}
-	err = patches.try(command, bug.BaseCommit, &candidate)
-	if rejection, ok := errors.AsType[*workspace.Rejection](err); ok {
-		return batch.Rejected(scorer, bug, candidate.Patch, rejection), nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return scorer.Score(command.Context(), bug, candidate)
+	return printResult(c.OutOrStdout(), o.format.value, result)
 }
 
-func printResult(w io.Writer, format string, result *qa.Result) error {
+// judge reads everything that can be wrong with the input before it loads the model.
+func (o *scoreOptions) judge(c console) (*qa.Result, error) {
+	bug, err := o.bug.load(c)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := o.patch.load(c, candidate.Sources{Ignore: o.bug.files()}, bug.BaseCommit)
+	if err != nil {
+		return nil, err
+	}
+	scorer, err := o.model.open(c)
+	if err != nil {
+		return nil, err
+	}
+	ranked, err := batch.Score(c.Context(), scorer, bug, parsed)
+	if err != nil {
+		return nil, err
+	}
+	return &ranked.Result, ranked.Err
+}
+
+func printResult(w io.Writer, format string, result *qa.Result) (err error) {
 	switch format {
 	case "text":
-		_, err := io.WriteString(w, resultText(result))
-		return err
+		_, err = io.WriteString(w, resultText(result))
+	case "markdown":
+		_, err = io.WriteString(w, resultMarkdown(result))
 	case "csv":
-		number := func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
-		return sheet.Write(w,
-			[]string{"bug", "title", "score", "verdict", "relevance", "description", "reasons", "files", "added", "removed", "model"},
-			[]string{
-				result.Bug, result.Title, number(result.Score), string(result.Verdict), number(result.Relevance), result.Description,
-				reasonsCell(result.Reasons), strconv.Itoa(result.Files), strconv.Itoa(result.Added), strconv.Itoa(result.Removed), result.Model,
-			})
+		err = sheet.Write(w, scoreColumns(), scoreCells(result))
+	default:
+		err = writeJSON(w, format, result)
 	}
-	return writeJSON(w, format, result)
-}
-
-func resultText(result *qa.Result) string {
-	var text strings.Builder
-	line := func(label, value string) {
-		if value != "" {
-			fmt.Fprintf(&text, "%-13s%s\n", label, printable(value))
-		}
-	}
-	line("Bug", result.Bug)
-	line("Title", cmp.Or(result.Title, "(no report)"))
-	line("Description", result.Description)
-	if result.Threshold > 0 {
-		line("Score", fmt.Sprintf("%.3f (kept from %.3f)", result.Score, result.Threshold))
-	} else {
-		line("Score", fmt.Sprintf("%.3f", result.Score))
-	}
-	line("Verdict", string(result.Verdict))
-	if result.Attention != nil {
-		line("Relevance", fmt.Sprintf("%.3f", result.Relevance))
-		var words []string
-		for _, word := range result.Attention.Report[:min(len(result.Attention.Report), shownAttention)] {
-			words = append(words, word.Text)
-		}
-		line("Attention", strings.Join(words, ", "))
-	}
-	label := "Reasons"
-	for _, reason := range result.Reasons {
-		line(label, reasonText(reason))
-		label = ""
-	}
-	return text.String()
+	return err
 }

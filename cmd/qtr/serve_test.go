@@ -113,6 +113,11 @@ func TestMCPAnswersAsTheCommandLine(t *testing.T) {
 		t.Errorf("tools: %s, %v", toJSON(t, tools), err)
 	}
 	for _, c := range serviceCases(t, clone) {
+		if c.name == "score" {
+			c.request["explain"] = true
+		} else if c.name == "rank" {
+			continue // Its short answer has a test of its own.
+		}
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.name, Arguments: c.request})
 		if err != nil || !reflect.DeepEqual(common(fromJSON[any](t, toJSON(t, result.StructuredContent))), common(c.want)) {
 			t.Errorf("%s: %v\n got %s\nwant %v", c.name, err, toJSON(t, result), c.want)

@@ -29,26 +29,26 @@ func addServiceFlags(command *cobra.Command) *serviceFlags {
 	return f
 }
 
-func (f *serviceFlags) open(command *cobra.Command) (*api.Service, error) {
+func (f *serviceFlags) open(c console) (*api.Service, error) {
 	client, err := f.tracker.client()
 	if err != nil {
 		return nil, err
 	}
 	service := &api.Service{Bugs: api.BugFinder{Jira: cmp.Or(f.tracker.jira, os.Getenv("JIRA_URL")), GitHub: f.github, Tracker: *client}}
 	if f.bugs != "" {
-		if service.Bugs.Known, err = readReports(command, f.bugs); err != nil {
+		if service.Bugs.Known, err = readReports(c, f.bugs); err != nil {
 			return nil, err
 		}
 	}
 	if service.LLM, err = f.model.llm.client(); err != nil {
 		return nil, err
 	}
-	service.Scorer, err = f.model.open(command)
+	service.Scorer, err = f.model.open(c)
 	return service, err
 }
 
-func (f *serviceFlags) log(command *cobra.Command) *slog.Logger {
+func (f *serviceFlags) log(c console) *slog.Logger {
 	var level slog.Level
 	cobra.CheckErr(level.UnmarshalText([]byte(f.logLevel.value)))
-	return slog.New(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+	return slog.New(slog.NewJSONHandler(c.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 }

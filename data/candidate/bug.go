@@ -6,18 +6,17 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"qtr/internal/filename"
 )
 
 var (
-	// toolLayouts match the paths of TBar, Astor, RepairThemAll and AutoCodeRover. The groups, joined by hyphens, are the bug.
+	// toolLayouts match the paths of TBar, Astor, RepairThemAll, AutoCodeRover and SWE-agent. The groups, joined by hyphens, are the bug.
 	toolLayouts = sync.OnceValue(func() []*regexp.Regexp {
 		return []*regexp.Regexp{
 			regexp.MustCompile(`/(?:Fixed|PartiallyFixed|Unfixed)Bugs/([^/]+)_(\d+)/[^/]+$`),
 			regexp.MustCompile(`/AstorMain-(?:([A-Za-z]+)_(\d+)|([^/]+))/`),
 			regexp.MustCompile(`/([^/]+)/(\d+)/[^/]+/\d+/(?:detailed-)?result\.json$`),
 			regexp.MustCompile(`/([^/]+)_\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d/(?:output_\d+/)?extracted_patch_\d+\.diff$`),
+			regexp.MustCompile(`/([^/]+__[^/]+-\d+)\.traj(?:\.json)?(?:\.gz)?$`),
 		}
 	})
 	projectAndNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([A-Za-z]+)[-_]?(\d+)`) })
@@ -34,26 +33,26 @@ func layoutBug(path string) string {
 }
 
 // reportBeside finds the problem statement of an AutoCodeRover patch.
-func reportBeside(path string) string {
+func reportBeside(d disk, path string) string {
 	if !strings.HasPrefix(filepath.Base(path), "extracted_patch") {
 		return ""
 	}
-	for _, dir := range []string{filepath.Dir(path), filepath.Dir(filepath.Dir(path))} {
-		if report := filepath.Join(dir, problemStatement); filename.Exists(report) {
+	for _, dir := range []string{filepath.Dir(path), filepath.Join(filepath.Dir(path), "..")} {
+		if report := filepath.Join(dir, problemStatement); exists(d, report) {
 			return report
 		}
 	}
 	return ""
 }
 
-// FindBug returns the known bug that the candidate is for. A record or a tool's layout
+// findBug returns the known bug that the candidate is for. A record or a tool's layout
 // decides; for any other file, so does the innermost part of its path that names a bug.
-func (c *Candidate) FindBug(known func(id string) bool) (id string, ok bool) {
+func (c *Candidate) findBug(known func(id string) bool) (id string, ok bool) {
 	names := []string{c.Bug}
 	switch {
 	case c.Bug == "":
 		names = namesIn(c.path)
-	case !c.Form.IsRecord():
+	case !c.Form.isRecord():
 		names = append(names, namesIn(c.Bug)...)
 	}
 	for _, name := range names {
@@ -61,7 +60,7 @@ func (c *Candidate) FindBug(known func(id string) bool) (id string, ok bool) {
 			return name, true
 		}
 		// Checkouts are called lang_7. Since Lang-7 and LANG-7 are different bugs, only one may be known.
-		if !c.Form.IsRecord() && name != "" && name == strings.ToLower(name) && !known(strings.ToUpper(name)) {
+		if !c.Form.isRecord() && name != "" && name == strings.ToLower(name) && !known(strings.ToUpper(name)) {
 			if title := strings.ToUpper(name[:1]) + name[1:]; known(title) {
 				return title, true
 			}

@@ -1,13 +1,6 @@
-// Package candidate gathers candidate patches from files, from the folders
-// that repair tools leave, and from JSON Lines and SWE-bench predictions.
+// Package candidate is the one reader of candidate patches, for the command line and the service alike.
+// It gathers them from files, tools' folders, JSON records, branches and worktrees, and groups them by bug.
 package candidate
-
-import (
-	"encoding/json"
-	"fmt"
-
-	"qtr/data/patch"
-)
 
 // A Form is the shape in which a candidate came.
 type Form int
@@ -18,6 +11,10 @@ const (
 	File Form = iota
 	// Entry is one of the patches in a repair tool's report.
 	Entry
+	// Branch is what a branch, a commit or a worktree changes since its merge base.
+	Branch
+	// Given is one of [Sources.Records].
+	Given
 	// Line is a line of JSON Lines.
 	Line
 	// Element is an element of a JSON array.
@@ -26,8 +23,11 @@ const (
 	Member
 )
 
-// IsRecord reports whether candidates of this form are JSON objects of their own.
-func (f Form) IsRecord() bool { return f >= Line }
+// IsJSON reports whether the content of candidates of this form is a JSON object.
+func (f Form) IsJSON() bool { return f >= Line }
+
+// isRecord reports whether such a candidate's bug was stated, and not read from a path.
+func (f Form) isRecord() bool { return f >= Given }
 
 // A Candidate is one patch that has been found but not yet parsed.
 type Candidate struct {
@@ -40,14 +40,16 @@ type Candidate struct {
 	Source string
 	// Name is a relative path under which the candidate's diff can be saved.
 	Name string
-	// ReportFile is the bug report that a tool left beside the patch, if any.
-	ReportFile string
+	// Base is the commit that the diff was made against, if that is known.
+	Base string
 	// Err says why the candidate could not be read.
 	Err error
 
 	// path is the absolute path of the file, whose folders may name the bug.
-	path    string
-	content stored
+	path string
+	// reportFile is the bug report that a tool left beside the patch, if any.
+	reportFile string
+	content    stored
 	// entry is an Entry's place in its report, from 0.
 	entry int
 }
@@ -59,6 +61,10 @@ type Set struct {
 	Candidates []*Candidate
 	// Skipped lists the text files in folders that might have been candidates but hold no diff.
 	Skipped []string
+
+	disk    disk
+	project *Project
+	reverse bool
 	spool   spool
 	// report is the JSON of the tool's report that the user named, and reportSize the number of its entries.
 	report     stored
@@ -70,37 +76,21 @@ type Set struct {
 // Close frees the contents.
 func (s *Set) Close() error { return s.spool.close() }
 
-// Content returns the candidate as it came: a file's bytes, a report's diff or a JSON record.
+// Content returns the candidate as it came: a diff, or a JSON record.
 func (s *Set) Content(c *Candidate) ([]byte, error) { return s.spool.get(c.content) }
 
 // Diff returns the bytes of the candidate's diff.
 func (s *Set) Diff(c *Candidate) ([]byte, error) {
 	content, err := s.Content(c)
-	if err != nil || !c.Form.IsRecord() || c.Err != nil {
+	if err != nil || !c.Form.IsJSON() {
 		return content, err
 	}
-	var fields record
-	if err := json.Unmarshal(content, &fields); err != nil {
-		return nil, fmt.Errorf("the temporary copy of %s is damaged: %w", c.Source, err)
-	}
-	diff, err := fields.diff()
-	return []byte(diff), err
-}
-
-// Parse returns the candidate's patch.
-func (s *Set) Parse(c *Candidate) (*patch.Patch, error) {
-	if c.Err != nil {
-		return nil, c.Err
-	}
-	diff, err := s.Diff(c)
-	if err != nil {
-		return nil, err
-	}
-	return patch.Parse(diff)
+	record := DecodeRecord(content)
+	return record.diff(), nil
 }
 
 // Size returns the number of bytes of the candidate's content.
 func (c *Candidate) Size() int { return len(c.content.data) + c.content.size }
 
-// Unread reports whether the candidate is a file that could not be read at all, such as one past a limit.
-func (c *Candidate) Unread() bool { return c.Form == File && c.Err != nil }
+// Unread reports whether the candidate is a file or a branch that could not be read at all, such as one past a limit.
+func (c *Candidate) Unread() bool { return (c.Form == File || c.Form == Branch) && c.Err != nil }

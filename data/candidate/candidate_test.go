@@ -48,7 +48,7 @@ func gather(t *testing.T, sources Sources) *Set {
 func summary(set *Set) []string {
 	var lines []string
 	for _, c := range set.Candidates {
-		bug, _ := c.FindBug(func(id string) bool { return id == "Shop-7" || id == "shop__shop-7" })
+		bug, _ := c.findBug(func(id string) bool { return id == "Shop-7" || id == "shop__shop-7" })
 		line := strings.TrimSpace(c.ID + " " + bug)
 		if _, err := set.Parse(c); err != nil {
 			line += " !"

@@ -1,8 +1,8 @@
 package candidate
 
 import (
+	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,48 +12,49 @@ import (
 
 // readFolder reads the candidates below dir, whose path below the folder that the user gave is name.
 // Links to files are followed; links to folders are not, so the walk always ends.
-func (g *gatherer) readFolder(dir, name string) error {
-	if err := g.ctx.Err(); err != nil {
-		return err
+func (g *gatherer) readFolder(dir, name string, outer *run) error {
+	if added, err := g.addWorktree(dir); added || g.ctx.Err() != nil {
+		return cmp.Or(err, g.ctx.Err())
 	}
-	entries, err := os.ReadDir(dir)
+	files, folders, err := g.set.disk.list(dir)
 	if err != nil {
 		return g.addUnreadable(input{path: dir, name: name}, err)
 	}
-	here := folder{dir, map[string]bool{}}
-	for _, entry := range entries {
-		here.has[entry.Name()] = true
+	here := &folder{g.set.disk, dir, map[string]bool{}, outer}
+	for _, entry := range slices.Concat(files, folders) {
+		here.has[entry] = true
 	}
 	// Files go first, since a tool's report stands for the folders beside it.
-	if err := g.readFiles(here, name, entries); err != nil {
+	if err := g.readFiles(here, name, files); err != nil {
 		return err
 	}
-	reported := g.reports[absolute(filepath.Join(dir, astorReport))]
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if !entry.IsDir() || here.repeats(entry.Name(), reported) || filename.IsHidden(entry.Name()) || g.ignores(path) {
+	reported := g.reports[g.set.disk.absolute(filepath.Join(dir, astorReport))]
+	for _, entry := range folders {
+		path := filepath.Join(dir, entry)
+		if here.repeats(entry, reported) || filename.IsHidden(entry) || g.ignores(path) {
 			continue
 		}
-		if err := g.readFolder(path, filepath.Join(name, entry.Name())); err != nil {
+		if err := g.readFolder(path, filepath.Join(name, entry), here.run); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (g *gatherer) readFiles(here folder, name string, entries []os.DirEntry) error {
+func (g *gatherer) readFiles(here *folder, name string, files []string) error {
 	var diffless []*passedOver
 	holdsDiffs := map[string]bool{}
-	for _, entry := range entries {
-		in := input{path: filepath.Join(here.path, entry.Name()), name: filepath.Join(name, entry.Name())}
-		role := here.roleOf(entry.Name())
-		if entry.IsDir() || role == unrelated || g.ignores(in.path) {
+	slices.SortStableFunc(files, func(a, b string) int { return here.runOrder(a) - here.runOrder(b) })
+	for _, file := range files {
+		in := input{path: filepath.Join(here.path, file), name: filepath.Join(name, file)}
+		role := here.roleOf(file)
+		if role == unrelated || g.ignores(in.path) {
 			continue
 		}
-		if info, err := os.Stat(in.path); err == nil && !info.Mode().IsRegular() {
+		if kind, err := here.disk.kind(in.path); err == nil && !kind.IsRegular() {
 			continue
 		}
-		in.optional, in.isList = role == possible, hasListName(in.path)
+		in.optional, in.isList, in.run = role == possible, hasListName(in.path), here.runOf(file)
 		before := len(g.set.Candidates)
 		var passed *passedOver
 		switch err := g.readFile(in); {
@@ -80,7 +81,8 @@ func (g *gatherer) readFiles(here folder, name string, entries []os.DirEntry) er
 }
 
 func (g *gatherer) ignores(path string) bool {
-	return slices.ContainsFunc(g.sources.Ignore, func(ignored string) bool { return ignored != "" && absolute(ignored) == absolute(path) })
+	absolute := g.set.disk.absolute
+	return slices.ContainsFunc(g.Ignore, func(ignored string) bool { return ignored != "" && absolute(ignored) == absolute(path) })
 }
 
 // A role is what a file's name says of it.
@@ -101,11 +103,14 @@ const (
 
 // A folder knows which of its files repeat others, as tools write each patch in several forms.
 type folder struct {
+	disk disk
 	path string
 	has  map[string]bool
+	// run holds the predictions that agents' files gave, here and in the folders around.
+	run *run
 }
 
-func (f folder) roleOf(name string) role {
+func (f *folder) roleOf(name string) role {
 	lower := strings.TrimSuffix(strings.ToLower(name), ".gz")
 	extension := filepath.Ext(lower)
 	switch {
@@ -115,10 +120,13 @@ func (f folder) roleOf(name string) role {
 		name == "predictions_for_swebench.json" && f.has["applicable_patch"],
 		// RepairThemAll keeps the tool's own report beside its summary.
 		name == "detailed-result.json" && f.has["result.json"],
+		// OpenHands' list again in SWE-bench's form, and the logs that SWE-bench writes beside a patch.
+		name == "output.swebench.jsonl" && f.has["output.jsonl"],
+		name != "patch.diff" && f.has["patch.diff"] && f.has["eval.sh"],
 		// Arja lists a patch's edits in Patch_1.txt, and on request writes Patch_1/diff as well.
-		extension == ".txt" && f.has[strings.TrimSuffix(name, ".txt")] && filename.Exists(f.path, strings.TrimSuffix(name, ".txt"), "diff"):
+		extension == ".txt" && f.has[strings.TrimSuffix(name, ".txt")] && exists(f.disk, f.path, strings.TrimSuffix(name, ".txt"), "diff"):
 		return unrelated
-	case extension == ".diff", extension == ".patch", lower == "diff", name == astorReport, name == "result.json" && f.has["repair.log"],
+	case extension == ".diff", extension == ".patch", lower == "diff", isTrajectory(lower), name == astorReport, name == "result.json" && f.has["repair.log"],
 		strings.HasPrefix(lower, "patch") && (extension == ".txt" || extension == ""):
 		return promised
 	case f.has[problemStatement] && extension == ".json":
@@ -130,9 +138,10 @@ func (f folder) roleOf(name string) role {
 }
 
 // repeats reports whether a subfolder holds only other forms of patches that were read.
-func (f folder) repeats(name string, reported bool) bool {
+func (f *folder) repeats(name string, reported bool) bool {
 	variant, isFormatted := strings.CutSuffix(name, "_f")
 	return reported && (name == "src" || name == "bin") ||
-		isFormatted && strings.HasPrefix(name, "variant-") && filename.Exists(f.path, variant, "patch.diff") ||
-		name == "patched" && f.has["diff"]
+		isFormatted && strings.HasPrefix(name, "variant-") && exists(f.disk, f.path, variant, "patch.diff") ||
+		name == "patched" && f.has["diff"] ||
+		f.run != nil && slices.Contains([]string{"trajs", "llm_completions", "eval_outputs"}, name) && slices.ContainsFunc(runLists, func(list string) bool { return f.has[list] })
 }

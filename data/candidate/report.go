@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"qtr/data/patch"
@@ -24,6 +25,22 @@ func (g *gatherer) addReport(in input, data []byte) (err error) {
 	return g.addEntries(in, diffs)
 }
 
+// addEntries adds the patches of a tool's report, numbered from 1.
+func (g *gatherer) addEntries(in input, diffs []string) error {
+	whole := g.fileCandidate(in)
+	g.reports[whole.path] = len(diffs) > 0
+	for i, diff := range diffs {
+		c := *whole
+		c.Form, c.entry = Entry, i
+		c.ID = fmt.Sprintf("%s#%d", in.path, i+1)
+		c.Name = fmt.Sprintf("%s-%d.diff", strings.TrimSuffix(c.Name, filepath.Ext(c.Name)), i+1)
+		if err := g.add(&c, []byte(diff)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // IsOneReport reports whether the candidates are just those of one JSON report that the user named.
 func (s *Set) IsOneReport() bool { return s.reportSize > 0 && s.reportSize == len(s.Candidates) }
 
@@ -36,7 +53,7 @@ func (s *Set) ReportOf(kept []*Candidate) (map[string]any, error) {
 	var fields map[string]json.RawMessage
 	var list struct{ Patches []json.RawMessage }
 	if json.Unmarshal(data, &fields) != nil || json.Unmarshal(data, &list) != nil || len(list.Patches) != s.reportSize {
-		return nil, fmt.Errorf("cannot write the nested patches of %s again; use --format jsonl", s.Candidates[0].Source)
+		return nil, fmt.Errorf("cannot write the nested patches of %s again; ask for JSON Lines", s.Candidates[0].Source)
 	}
 	patches := make([]json.RawMessage, len(kept))
 	for i, c := range kept {

@@ -48,23 +48,29 @@ func history(t *testing.T, cutoff float64, pairs ...[2]string) *Model {
 	return model
 }
 
-func candidate(t *testing.T, call string) qa.Candidate {
+// judge ranks patches that each add a call, and are named for it.
+func judge(t *testing.T, model *Model, bug *report.Report, calls ...string) []qa.Ranked {
 	t.Helper()
-	parsed, err := patch.Parse([]byte(adding(call)))
+	task := qa.Task{Bug: bug}
+	for _, call := range calls {
+		parsed, err := patch.Parse([]byte(adding(call)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		task.Candidates = append(task.Candidates, qa.Candidate{ID: call, Patch: parsed})
+	}
+	ranked, err := model.Judge(t.Context(), task)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return qa.Candidate{ID: call, Patch: parsed}
+	return ranked
 }
 
 func TestScoresAgainstTheCentroidOfSimilarTests(t *testing.T) {
 	// The second fix is longer but counts the same, and the third test is below the cut-off.
 	model := history(t, 0.6, [2]string{"north", "east"}, [2]string{"north", "north_north"}, [2]string{"east", "west"})
 	bug := failing("new", "north")
-	ranked, err := model.Rank(t.Context(), &bug, []qa.Candidate{candidate(t, "west"), candidate(t, "nowhere"), candidate(t, "north_east")})
-	if err != nil {
-		t.Fatal(err)
-	}
+	ranked := judge(t, model, &bug, "west", "nowhere", "north_east")
 	for i, want := range []struct {
 		id      string
 		score   float64
@@ -79,8 +85,8 @@ func TestScoresAgainstTheCentroidOfSimilarTests(t *testing.T) {
 func TestOnlyTheFiveNearestCount(t *testing.T) {
 	near := [2]string{"north", "east"}
 	model, bug := history(t, 0, [2]string{"west", "north"}, near, near, near, near, near), failing("new", "north")
-	if result, err := model.Score(t.Context(), &bug, candidate(t, "east")); err != nil || result.Score != 1 {
-		t.Errorf("result = %+v, %v", result, err)
+	if result := judge(t, model, &bug, "east")[0]; result.Score != 1 {
+		t.Errorf("result = %+v", result)
 	}
 }
 
@@ -91,7 +97,7 @@ func TestAbstainsRatherThanSeeItsOwnFix(t *testing.T) {
 	for name, bug := range map[string]report.Report{
 		"own id": byID, "own key": failing("key-b-0", "north"), "own title": byTitle, "no test": failing("new", " "),
 	} {
-		if _, err := model.Score(t.Context(), &bug, candidate(t, "east")); !errors.Is(err, ErrAbstains) {
+		if err := judge(t, model, &bug, "east")[0].Err; !errors.Is(err, ErrAbstains) {
 			t.Errorf("%s: error = %v", name, err)
 		}
 	}

@@ -3,12 +3,12 @@ package bats
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"qtr/data/change"
-	"qtr/data/report"
 	"qtr/describe"
 	"qtr/model/linear"
 	"qtr/qa"
@@ -17,46 +17,36 @@ import (
 // Name implements qa.Scorer.
 func (m *Model) Name() string { return "bats" }
 
-// Score implements qa.Scorer. Its error wraps ErrAbstains if BATS has no opinion.
-func (m *Model) Score(ctx context.Context, bug *report.Report, candidate qa.Candidate) (*qa.Result, error) {
-	ranked, err := m.Rank(ctx, bug, []qa.Candidate{candidate})
-	if err != nil {
-		return nil, err
+// Judge implements qa.Scorer. BATS judges each candidate alone; where it has no opinion, Err wraps ErrAbstains.
+func (m *Model) Judge(ctx context.Context, task qa.Task) ([]qa.Ranked, error) {
+	var centroid []float32
+	neighbours, abstention := m.neighbours(ctx, task.Bug)
+	if abstention == nil {
+		centroid, abstention = m.centroid(ctx, neighbours)
 	}
-	return &ranked[0].Result, nil
-}
-
-// Rank implements qa.Scorer. BATS judges each candidate alone.
-func (m *Model) Rank(ctx context.Context, bug *report.Report, candidates []qa.Candidate) ([]qa.Ranked, error) {
-	neighbours, err := m.neighbours(ctx, bug)
-	if err != nil {
-		return nil, err
+	if abstention != nil && !errors.Is(abstention, ErrAbstains) {
+		return nil, abstention
 	}
-	centroid, err := m.centroid(ctx, neighbours)
-	if err != nil {
-		return nil, err
-	}
-	ranked, changes := make([]qa.Ranked, len(candidates)), make([]string, len(candidates))
-	for i, candidate := range candidates {
-		c := change.Of(candidate.Patch)
+	return qa.JudgeApart(ctx, m.Name(), task, func(candidate qa.Candidate, c *change.Change) (result qa.Result, _ error) {
+		if abstention != nil {
+			return result, abstention
+		}
 		vector, err := m.vector(ctx, c)
 		if err != nil {
-			return nil, err
+			return result, err
 		}
-		result := qa.Result{Bug: bug.ID, Title: bug.Title, Score: score(vector, centroid), Verdict: qa.Drop, Threshold: m.Threshold,
-			Description: cmp.Or(candidate.Description, describe.Builtin(c)), Counts: candidate.Patch.Counts(), Model: m.Name(),
-			Warnings: []string{"BATS scores a similarity from 1/3 to 1, not a probability, and has no relevance"}}
+		result = qa.Result{
+			Score: score(vector, centroid), Verdict: qa.Drop, Threshold: m.Threshold, Description: cmp.Or(candidate.Description, describe.Builtin(c)),
+			Warnings: []string{"BATS scores a similarity from 1/3 to 1, not a probability, and has no relevance"},
+		}
 		likeness := "is unlike"
 		if result.Score >= m.Threshold {
 			result.Verdict, likeness = qa.Keep, "resembles"
 		}
 		result.Reasons = []qa.Reason{{Effect: linear.Logit(result.Score),
 			Text: fmt.Sprintf("the change %s the fixes of bugs with similar failing tests: %s", likeness, closestBugs(neighbours))}}
-		ranked[i] = qa.Ranked{ID: candidate.ID, Result: result, ScoreAlone: result.Score, Index: i}
-		changes[i] = c.Key()
-	}
-	qa.Order(ranked, changes)
-	return ranked, nil
+		return result, nil
+	})
 }
 
 // closestBugs names the bugs of the most similar tests, with their similarity.

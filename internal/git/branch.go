@@ -45,6 +45,18 @@ func (r *Repo) DefaultBranch(ctx context.Context) string {
 	return ""
 }
 
+// Ahead counts the commits of a branch that the default branch, trunk, lacks. It is 0 for any other revision.
+func (r *Repo) Ahead(ctx context.Context, revision string) (trunk string, commits int) {
+	if !r.IsBranch(ctx, revision) {
+		return "", 0
+	}
+	trunk = r.DefaultBranch(ctx)
+	if base, err := r.Branch(ctx, trunk); err == nil {
+		_ = r.Log(ctx, []string{revision, "^" + base}, func(*Commit) error { commits++; return nil }) // The count is only advice.
+	}
+	return trunk, commits
+}
+
 // MergeBase returns the newest commit that two commits, given by their ids, both descend from.
 func (r *Repo) MergeBase(ctx context.Context, base, tip string) (string, error) {
 	out, err := r.Output(ctx, nil, "merge-base", base, tip)

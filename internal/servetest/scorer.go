@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"qtr/data/change"
 	"qtr/data/report"
 	"qtr/qa"
 )
@@ -23,37 +24,24 @@ func Diff(n int) string {
 // Name implements qa.Scorer.
 func (Scorer) Name() string { return "test" }
 
-// Score implements qa.Scorer.
-func (s Scorer) Score(ctx context.Context, bug *report.Report, candidate qa.Candidate) (*qa.Result, error) {
-	ranked, err := s.Rank(ctx, bug, []qa.Candidate{candidate})
-	if err != nil {
-		return nil, err
-	}
-	return &ranked[0].Result, nil
-}
-
-// Rank implements qa.Scorer.
-func (s Scorer) Rank(ctx context.Context, bug *report.Report, candidates []qa.Candidate) ([]qa.Ranked, error) {
+// Judge implements qa.Scorer.
+func (s Scorer) Judge(ctx context.Context, task qa.Task) ([]qa.Ranked, error) {
 	if s.Before != nil {
-		if err := s.Before(ctx, bug); err != nil {
+		if err := s.Before(ctx, task.Bug); err != nil {
 			return nil, err
 		}
 	}
-	ranked, changes := make([]qa.Ranked, len(candidates)), make([]string, len(candidates))
-	for i, candidate := range candidates {
-		counts := candidate.Patch.Counts()
+	return qa.JudgeApart(ctx, s.Name(), task, func(candidate qa.Candidate, _ *change.Change) (qa.Result, error) {
+		added, path := candidate.Patch.Counts().Added, candidate.Patch.Files[0].Path()
 		result := qa.Result{
-			Bug: bug.ID, Title: bug.Title, Score: 1 / float64(counts.Added+1), Threshold: 0.3, Verdict: qa.Drop, Counts: counts, Model: s.Name(),
-			Description: "In " + candidate.Patch.Files[0].Path() + ", call retryUpload",
-			Reasons:     []qa.Reason{{Text: "it adds lines", Effect: -float64(counts.Added), File: candidate.Patch.Files[0].Path(), Line: 7}},
+			Score: 1 / float64(added+1), Threshold: 0.3, Verdict: qa.Drop,
+			Description: "In " + path + ", call retryUpload",
+			Reasons:     []qa.Reason{{Text: "it adds lines", Effect: -float64(added), File: path, Line: 7}},
 			Attention:   &qa.Attention{Report: []qa.Word{{Text: "upload", Weight: 0.6}}, Description: []qa.Word{{Text: "retry", Weight: 0.5}}},
 		}
 		if result.Score >= result.Threshold {
 			result.Verdict = qa.Keep
 		}
-		ranked[i] = qa.Ranked{ID: candidate.ID, Result: result, ScoreAlone: result.Score, Index: i}
-		changes[i] = candidate.ID
-	}
-	qa.Order(ranked, changes)
-	return ranked, nil
+		return result, nil
+	})
 }

@@ -9,34 +9,34 @@ import (
 	"testing"
 
 	"qtr/data/candidate"
+	"qtr/data/change"
 	"qtr/data/report"
-	"qtr/eval/bats"
 	"qtr/qa"
+	"qtr/qa/observe"
 )
 
-// bySize scores a patch by its added lines, and takes patches of one size for the same change.
-type bySize struct{ qa.Scorer }
+// bySize scores a patch by its added lines, and flags one that adds nine.
+type bySize struct{}
 
-func (bySize) Rank(_ context.Context, bug *report.Report, candidates []qa.Candidate) ([]qa.Ranked, error) {
-	if bug.Title == "fails" {
+func (bySize) Name() string { return "size" }
+
+func (bySize) Judge(ctx context.Context, task qa.Task) ([]qa.Ranked, error) {
+	if task.Bug.Title == "fails" {
 		return nil, errors.New("the scorer failed")
 	}
-	if bug.Title == "abstains" {
-		return nil, bats.ErrAbstains
-	}
-	var ranked []qa.Ranked
-	var changes []string
-	for i, c := range candidates {
+	return qa.JudgeApart(ctx, "size", task, func(c qa.Candidate, _ *change.Change) (qa.Result, error) {
 		added := c.Patch.Counts().Added
 		result := qa.Result{Score: float64(added) / 10, Verdict: qa.Drop}
-		if added > 1 {
+		switch {
+		case task.Bug.Title == "abstains":
+			return result, errors.New("abstains")
+		case added == 9:
+			result.Flags = []qa.Flag{{Code: observe.WeakensTests}}
+		case added > 1:
 			result.Verdict = qa.Keep
 		}
-		ranked = append(ranked, qa.Ranked{ID: c.ID, Result: result, Index: i})
-		changes = append(changes, fmt.Sprint(added))
-	}
-	qa.Order(ranked, changes)
-	return ranked, nil
+		return result, nil
+	})
 }
 
 func line(id, bug string, added int) string {
@@ -50,7 +50,7 @@ func runLines(t *testing.T, lines string, reports map[string]*report.Report) (ro
 		t.Fatal(err)
 	}
 	defer set.Close()
-	err = Ranker{Scorer: bySize{}}.Run(t.Context(), set, ByBug(set.Candidates, reports), func(group Group, more []Row) error {
+	err = Ranker{Scorer: bySize{}}.Run(t.Context(), set, set.ByBug(reports), func(group candidate.Group, more []Row) error {
 		for _, row := range more {
 			if id := group.Candidates[row.Index].ID; id != row.ID {
 				t.Errorf("row %s points at candidate %s", row.ID, id)
@@ -78,7 +78,7 @@ func TestEveryCandidateGetsARow(t *testing.T) {
 	reports := map[string]*report.Report{"A": {ID: "A", Title: "a"}, "B": {ID: "B", Title: "b"}, "E": {ID: "E"}, "S": {ID: "S", Title: "abstains"}}
 	rows, err := runLines(t, line("x", "B", 1)+line("bad", "A", 0)+line("twice", "A", 1)+line("z", "A", 2)+line("y", "A", 2)+
 		line("twice", "A", 3)+line("u", "U", 1)+line("e", "E", 1)+line("s", "S", 1)+line("n", "", 1), reports)
-	want := "B/x 1, A/twice 1, A/y 2, A/z 2y, A/twice 3, A/bad no diff, U/u unknown, E/e E has n, S/s BATS ab, /n no bug "
+	want := "B/x 1, A/twice 1, A/y 2, A/z 2y, A/twice 3, A/bad no diff, U/u unknown, E/e E has n, S/s abstain, /n no bug "
 	if got := summary(rows); err != nil || got != want {
 		t.Errorf("got  %s, %v\nwant %s", got, err, want)
 	}
@@ -108,14 +108,13 @@ func TestManyBugsComeOutInOrder(t *testing.T) {
 }
 
 func TestSelection(t *testing.T) {
-	rows, err := runLines(t, line("a", "A", 3)+line("b", "A", 3)+line("c", "A", 2)+line("d", "A", 1)+line("e", "A", 0),
+	rows, err := runLines(t, line("a", "A", 3)+line("b", "A", 3)+line("c", "A", 2)+line("d", "A", 1)+line("e", "A", 0)+line("f", "A", 9),
 		map[string]*report.Report{"A": {ID: "A", Title: "a"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows = append(rows, Row{ID: "r", Ranked: &qa.Ranked{}, Rejected: true})
 	for selection, want := range map[Selection]string{
-		{}: "abc", {Distinct: true}: "ac", {Top: 1}: "a", {Top: 9}: "ac", {Top: 9, AnyVerdict: true}: "acd",
+		{}: "abc", {Distinct: true}: "ac", {Top: 1}: "a", {Top: 9}: "ac", {Top: 9, AnyScore: true}: "acd",
 	} {
 		got := ""
 		for _, row := range selection.Keep(rows) {

@@ -2,37 +2,42 @@
 // every candidate a row, also those that cannot be read or applied.
 package batch
 
-import "qtr/qa"
+import (
+	"qtr/data/patch"
+	"qtr/qa"
+)
 
 // A Row is the outcome for one candidate: its ranking, or else an error.
 type Row struct {
 	ID  string `json:"id"`
 	Bug string `json:"bug"`
 	*qa.Ranked
-	// Rejected says that the patch does not apply to the source or breaks its syntax, as the one reason tells.
+	// Rejected says that the patch is dropped because it does not apply or does not build.
 	Rejected bool   `json:"rejected,omitempty"`
 	Error    string `json:"error,omitempty"`
 	// Source is the file, and the line, that the candidate came from.
 	Source string `json:"source,omitempty"`
-	// Index is the candidate's place among those of its bug, as they were given.
+	// Index is the candidate's place in its group.
 	Index int `json:"-"`
+	// Patch is set only by a Ranker that explains.
+	Patch *patch.Patch `json:"-"`
 }
 
-// A Selection says which of a bug's rows to keep. Errors and rejected patches never are.
+// A Selection says which of a bug's rows to keep. Errors and flagged patches never are.
 type Selection struct {
 	// Top, if above 0, keeps one candidate for each of the best Top distinct changes.
 	Top int
 	// Distinct keeps one candidate of each change.
 	Distinct bool
-	// AnyVerdict lets candidates with the verdict "drop" through.
-	AnyVerdict bool
+	// AnyScore lets through candidates that score below the threshold.
+	AnyScore bool
 }
 
 // Keep returns the selected rows of one bug, best first.
 func (s Selection) Keep(rows []Row) []Row {
 	var kept []Row
 	for _, row := range rows {
-		if row.Ranked == nil || row.Rejected || row.Verdict != qa.Keep && !s.AnyVerdict {
+		if row.Ranked == nil || row.Flagged() || row.Verdict != qa.Keep && !s.AnyScore {
 			continue
 		}
 		if row.SameAs != "" && (s.Distinct || s.Top > 0) {

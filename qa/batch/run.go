@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"qtr/data/candidate"
-	"qtr/data/patch"
 	"qtr/internal/parallel"
 )
 
@@ -19,7 +18,7 @@ const minBugsInHand = 4
 
 // Run ranks the groups on every core, and hands their rows to emit one group at a time, in order.
 // Only the patches of the bugs in hand are in memory.
-func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []Group, emit func(Group, []Row) error) error {
+func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []candidate.Group, emit func(candidate.Group, []Row) error) error {
 	for _, group := range groups {
 		size := 0
 		for _, c := range group.Candidates {
@@ -35,7 +34,7 @@ func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []Group, emi
 		next    int
 	)
 	return parallel.Limited(ctx, len(groups), max(minBugsInHand, runtime.GOMAXPROCS(0)), func(ctx context.Context, i int) error {
-		rows, err := r.group(ctx, set, groups[i])
+		rows, err := r.Group(ctx, set, groups[i])
 		if err != nil {
 			return err
 		}
@@ -51,15 +50,4 @@ func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []Group, emi
 		}
 		return nil
 	})
-}
-
-func (r Ranker) group(ctx context.Context, set *candidate.Set, group Group) ([]Row, error) {
-	items := make([]Item, len(group.Candidates))
-	for i, c := range group.Candidates {
-		items[i] = Item{c.ID, c.Source, func() (*patch.Patch, error) { return set.Parse(c) }}
-	}
-	if group.Err != nil {
-		return ErrorRows(group.Name, items, group.Err), ctx.Err()
-	}
-	return r.Bug(ctx, group.Report, items)
 }

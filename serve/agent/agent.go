@@ -3,6 +3,7 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -10,34 +11,60 @@ import (
 	"qtr/serve/api"
 )
 
-const instructions = `qtr estimates whether a patch is a correct fix for a bug report, without running tests.
-A score is a probability and can be wrong: use it to choose what to test or review first, never in place of tests.`
+const instructions = `qtr estimates whether a patch is a correct fix for a bug report.
+A result's basis lists its evidence. From text alone, "keep" means "worth a review": it does not replace running the tests.
+A flag is a fact that drops a patch whatever its score, so mend what it names.`
 
 // NewServer returns a server with the tools score, rank and locate.
 func NewServer(service *api.Service, version string, log *slog.Logger) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "qtr", Version: version}, &mcp.ServerOptions{Instructions: instructions})
-	addTool(server, log, "score", service.Score,
-		"Judge one patch against a bug report. Returns the probability that it is correct, a verdict of keep or drop, and the reasons.")
-	addTool(server, log, "rank", service.Rank,
-		"Order several candidate patches for one bug, best first. Equivalent patches share a rank; one that cannot be read gets an error row.")
-	addTool(server, log, "locate", service.Locate,
-		"Find the commits that fix a security advisory or a bug report, best first; "+service.Locator.Hint()+".")
+	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true}
+	hints, more := readOnly, ""
+	if len(service.Locator.Repositories) > 0 {
+		more = " Paste no diff of work that is in a repository: give its branch, or its worktree's path, as ref; " + service.Locator.Hint() + "."
+	}
+	if service.RunsCode {
+		hints = &mcp.ToolAnnotations{DestructiveHint: new(true)}
+		more += " This tool runs code: the operator's test command, on a copy of the repository with each patch applied. It may take minutes."
+	}
+	addTool(server, log, &mcp.Tool{Name: "score", Annotations: hints,
+		Description: "Judge one patch against a bug report. Returns a verdict of keep or drop, its flags, the probability that the patch is correct, and reasons." + more,
+	}, score(service))
+	addTool(server, log, &mcp.Tool{Name: "rank", Annotations: hints,
+		Description: "Order several candidate patches for one bug, best first. Equivalent patches share a rank; one that cannot be read gets an error row." + more,
+	}, rank(service))
+	addTool(server, log, &mcp.Tool{Name: "locate", Annotations: readOnly,
+		Description: "Find the commits that fix a security advisory or a bug report, best first; " + service.Locator.Hint() + ".",
+	}, service.Locate)
 	return server
 }
 
-func addTool[In, Out any](server *mcp.Server, log *slog.Logger, name string, work func(context.Context, *In) (*Out, error), description string) {
-	tool := &mcp.Tool{
-		Name: name, Description: description,
-		InputSchema: schemaOf[In](), OutputSchema: schemaOf[Out](),
-		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
-	}
-	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, request In) (_ *mcp.CallToolResult, answer *Out, err error) {
+func addTool[In, Out any](server *mcp.Server, log *slog.Logger, tool *mcp.Tool, work func(context.Context, *In) (Out, error)) {
+	in := newInput[In]()
+	tool.InputSchema = in.plain(in.schema)
+	answer := func(ctx context.Context, arguments json.RawMessage) (_ json.RawMessage, err error) {
 		defer func() {
 			if value := recover(); value != nil {
 				err = api.LogPanic(log, value)
 			}
 		}()
-		answer, err = work(ctx, &request)
-		return nil, answer, err
+		request, err := in.decode(arguments)
+		if err != nil {
+			return nil, err
+		}
+		out, err := work(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(out)
+	}
+	server.AddTool(tool, func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		result := new(mcp.CallToolResult)
+		if data, err := answer(ctx, call.Params.Arguments); err != nil {
+			result.SetError(err)
+		} else {
+			result.StructuredContent, result.Content = data, []mcp.Content{&mcp.TextContent{Text: string(data)}}
+		}
+		return result, nil
 	})
 }

@@ -1,6 +1,9 @@
 package api
 
-import "reflect"
+import (
+	"context"
+	"reflect"
+)
 
 // MaxBatchCandidates is the most candidates of one job.
 const MaxBatchCandidates = 100_000
@@ -10,11 +13,13 @@ type Batch struct {
 	Bug        *Bug        `json:"bug,omitempty" doc:"The bug of the candidates that name none"`
 	Bugs       []Bug       `json:"bugs,omitempty" doc:"Reports, each with an id. A bug that is not here is looked up"`
 	Candidates []Candidate `json:"candidates" minItems:"1" nullable:"false"`
+	Source
+	Reverse bool `json:"reverse,omitempty" doc:"Turn the patches round, if they run from fixed to buggy"`
 }
 
-// Split makes one request of each bug's candidates. Reports that the service
-// holds go with them, so that a worker needs no copy of the file.
-func (s *Service) Split(batch *Batch) ([]RankRequest, error) {
+// Split makes one request of each bug's candidates. The reports that the service holds, and the
+// changes of refs, go with them: a worker needs no copy of the file, and a branch may move on.
+func (s *Service) Split(ctx context.Context, batch *Batch) ([]RankRequest, error) {
 	if len(batch.Candidates) > MaxBatchCandidates {
 		return nil, errorf(ErrTooLarge, "%d candidates are past the limit of %d for one job; split it", len(batch.Candidates), MaxBatchCandidates)
 	}
@@ -22,30 +27,40 @@ func (s *Service) Split(batch *Batch) ([]RankRequest, error) {
 	if err != nil {
 		return nil, err
 	}
-	var requests []RankRequest
-	place := map[string]int{}
-	for i, candidate := range batch.Candidates {
-		id := candidate.bugID()
-		if id == "" && batch.Bug == nil {
+	source, err := s.resolve(batch.Source, batch.Candidates)
+	if err != nil {
+		return nil, err
+	}
+	set, err := s.gather(ctx, source, batch.Candidates, batch.Reverse)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	for i, c := range set.Candidates {
+		if c.Bug == "" && batch.Bug == nil {
 			return nil, errorf(ErrInvalid, `candidates[%d] names no bug; give it a "bug"`, i)
-		} else if id == "" {
-			id = batch.Bug.ID
+		} else if c.Bug == "" {
+			c.Bug = batch.Bug.ID
 		}
-		if _, ok := place[id]; !ok {
-			place[id] = len(requests)
-			bug := bugs[id]
-			bug.ID = id
-			if known := s.Bugs.Known[id]; known != nil && bug.isKey() {
-				bug.Title, bug.Description, bug.FailingTests = known.Title, known.Description, known.FailingTests
+	}
+	var requests []RankRequest
+	for _, group := range set.ByBug(nil) {
+		request := RankRequest{Bug: bugs[group.Name], Source: source, Reverse: batch.Reverse}
+		request.Bug.ID = group.Name
+		if known := s.Bugs.Known[group.Name]; known != nil && request.Bug.isKey() {
+			request.Bug.fill(known)
+		}
+		for _, c := range group.Candidates {
+			next, err := settled(set, c)
+			if err != nil {
+				return nil, err
 			}
-			requests = append(requests, RankRequest{Bug: bug})
+			request.Candidates = append(request.Candidates, next)
 		}
-		request := &requests[place[id]]
-		candidate.ID = candidate.name(i)
-		request.Candidates = append(request.Candidates, candidate)
 		if err := request.checkSize(); err != nil {
 			return nil, err
 		}
+		requests = append(requests, request)
 	}
 	return requests, nil
 }

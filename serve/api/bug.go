@@ -1,9 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"qtr/data/report"
 	"qtr/internal/jsonl"
@@ -11,12 +14,20 @@ import (
 
 // A Bug is a report, or only the id under which to look one up.
 type Bug struct {
-	_            struct{}             `additionalProperties:"true"`
 	ID           string               `json:"id,omitempty" doc:"Names the bug in results. Without a title or description, the key to look up, such as LANG-822"`
 	Title        string               `json:"title,omitempty"`
-	Description  string               `json:"description,omitempty" nullable:"true"`
+	Description  string               `json:"description,omitempty"`
 	FailingTests []report.FailingTest `json:"failing_tests,omitempty"`
 	Tests        string               `json:"tests,omitempty" doc:"The output of a failing test run; it replaces failing_tests"`
+	BaseCommit   string               `json:"base_commit,omitempty" doc:"The commit of repo that the patches were made against"`
+}
+
+// TransformSchema leaves the checking of a bug to its decoder.
+func (Bug) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema { return lenient(schema) }
+
+// fill takes the fields of a report. A base commit of the bug's own stays.
+func (b *Bug) fill(r *report.Report) {
+	b.Title, b.Description, b.FailingTests, b.BaseCommit = r.Title, r.Description, r.FailingTests, cmp.Or(b.BaseCommit, r.BaseCommit)
 }
 
 // UnmarshalJSON reads every shape that a report's file may have: SWE-bench's, GitHub's and Jira's too.
@@ -29,7 +40,8 @@ func (b *Bug) UnmarshalJSON(data []byte) error {
 		return jsonl.Explain(err)
 	}
 	read := fields.Report()
-	*b = Bug{ID: read.ID, Title: read.Title, Description: read.Description, FailingTests: read.FailingTests, Tests: fields.Tests}
+	*b = Bug{ID: read.ID, Tests: fields.Tests}
+	b.fill(read)
 	return nil
 }
 
@@ -49,6 +61,7 @@ func (s *Service) report(ctx context.Context, bug Bug) (*report.Report, error) {
 		}
 		given = new(*found)
 	}
+	given.BaseCommit = cmp.Or(bug.BaseCommit, given.BaseCommit)
 	if strings.TrimSpace(bug.Tests) != "" {
 		var err error
 		if given.FailingTests, err = report.ReadTests("bug.tests", strings.NewReader(bug.Tests)); err != nil {

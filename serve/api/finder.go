@@ -16,7 +16,7 @@ import (
 // The command line follows any path or address. Here a name is only ever a key
 // in one of the operator's sources.
 type BugFinder struct {
-	// Known holds the reports of --bugs.
+	// Known holds the operator's file of reports.
 	Known map[string]*report.Report
 	// Jira is the address of the one Jira that may be asked, if any.
 	Jira string
@@ -61,7 +61,7 @@ func (f BugFinder) find(ctx context.Context, name string) (*report.Report, error
 	case f.GitHub && githubKey().MatchString(name):
 		issue, err = client.Fetch(ctx, name)
 	case len(f.Sources()) == 0:
-		return nil, errorf(ErrNotFound, "unknown bug %.200q; send its report, or start qtr with --bugs, --jira or --github", name)
+		return nil, errorf(ErrNotFound, "unknown bug %.200q; send its report, as this server looks up none", name)
 	default:
 		return nil, errorf(ErrNotFound, "unknown bug %.200q; send its report, or a key in %s", name, strings.Join(f.Sources(), " or "))
 	}

@@ -3,12 +3,11 @@ package api
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"qtr/data/candidate"
 	"qtr/data/patch"
 	"qtr/data/report"
 	"qtr/qa/batch"
@@ -21,39 +20,16 @@ const MaxBugCandidates = 10_000
 type RankRequest struct {
 	Bug        Bug         `json:"bug"`
 	Candidates []Candidate `json:"candidates" minItems:"1" nullable:"false"`
-	Explain    bool        `json:"explain,omitempty" doc:"Add the report, and each patch's hunks and attention"`
-}
-
-// A Candidate is a line of qtr rank's input: in qtr's shape or in SWE-bench's.
-type Candidate struct {
-	_          struct{} `additionalProperties:"true"`
-	ID         string   `json:"id,omitempty" doc:"Names the candidate in results; by default, its place in the list"`
-	Bug        string   `json:"bug,omitempty" doc:"In a job, the id of its bug"`
-	Diff       string   `json:"diff,omitempty" nullable:"true" doc:"The text of the diff"`
-	DiffBase64 []byte   `json:"diff_base64,omitempty" doc:"In place of diff, the bytes of a file in any encoding"`
-
-	Patch      string `json:"patch,omitempty" nullable:"true" doc:"Another name for diff"`
-	ModelPatch string `json:"model_patch,omitempty" nullable:"true" doc:"SWE-bench's name for diff"`
-	InstanceID string `json:"instance_id,omitempty" doc:"SWE-bench's name for bug"`
-	Model      string `json:"model_name_or_path,omitempty" doc:"With instance_id, it makes the default id"`
-}
-
-// name returns the id of the candidate at an index.
-func (c *Candidate) name(index int) string {
-	return cmp.Or(c.ID, strings.Trim(c.InstanceID+":"+c.Model, ":"), strconv.Itoa(index+1))
-}
-
-func (c *Candidate) parse() (*patch.Patch, error) {
-	if len(c.DiffBase64) > 0 {
-		return patch.Parse(c.DiffBase64)
-	}
-	return patch.Parse([]byte(cmp.Or(c.ModelPatch, c.Diff, c.Patch)))
+	Source
+	Reverse bool `json:"reverse,omitempty" doc:"Turn the patches round, if they run from fixed to buggy"`
+	Explain bool `json:"explain,omitempty" doc:"Add the report, and each patch's hunks and attention"`
 }
 
 // A Ranking has a row for every candidate: best first, then those that could not be read.
 type Ranking struct {
-	Results []Row          `json:"results" nullable:"false"`
-	Report  *report.Report `json:"report,omitempty" doc:"With explain, the report as it was judged"`
+	Results  []Row          `json:"results" nullable:"false"`
+	Report   *report.Report `json:"report,omitempty" doc:"With explain, the report as it was judged"`
+	Warnings []string       `json:"warnings,omitempty"`
 }
 
 // A Row is a line of qtr rank's output.
@@ -86,36 +62,35 @@ func (s *Service) Rank(ctx context.Context, request *RankRequest) (*Ranking, err
 	if err != nil {
 		return nil, err
 	}
-	patches, items := make([]*patch.Patch, len(request.Candidates)), make([]batch.Item, len(request.Candidates))
-	for i := range items {
-		candidate := &request.Candidates[i]
-		items[i] = batch.Item{ID: candidate.name(i), Parse: func() (_ *patch.Patch, err error) {
-			// Judged against this report, another bug's patch would get a score that means nothing.
-			if other := candidate.bugID(); other != "" && bug.ID != "" && other != bug.ID {
-				return nil, fmt.Errorf("it is for %s, not %s; to judge several bugs, submit a job", other, bug.ID)
-			}
-			patches[i], err = candidate.parse()
-			return patches[i], err
-		}}
-	}
-	rows, err := batch.Ranker{Scorer: s.Scorer, Attention: request.Explain}.Bug(ctx, bug, items)
+	set, err := s.gather(ctx, request.Source, request.Candidates, request.Reverse)
 	if err != nil {
 		return nil, err
 	}
-	ranking := &Ranking{Results: make([]Row, len(rows))}
-	for i, row := range rows {
-		ranking.Results[i].Row = row
-		if request.Explain && row.Error == "" {
-			ranking.Results[i].Hunks = hunksOf(patches[row.Index])
+	defer set.Close()
+	groups, warning := set.ForBug(candidate.Target{Report: bug, SharesIDs: bug.ID != ""})
+	var judged, others []Row
+	for _, group := range groups {
+		rows, err := batch.Ranker{Scorer: s.Scorer, Explain: request.Explain}.Group(ctx, set, group)
+		if err != nil {
+			return nil, err
 		}
+		for _, row := range rows {
+			if row.Ranked != nil {
+				judged = append(judged, Row{row, hunksOf(row.Patch)})
+			} else {
+				others = append(others, Row{Row: row})
+			}
+		}
+	}
+	ranking := &Ranking{Results: slices.Concat(judged, others)}
+	if warning != "" {
+		ranking.Warnings = []string{warning}
 	}
 	if request.Explain {
 		ranking.Report = bug
 	}
 	return ranking, nil
 }
-
-func (c *Candidate) bugID() string { return strings.TrimSpace(cmp.Or(c.Bug, c.InstanceID)) }
 
 func (r *RankRequest) checkSize() error {
 	if len(r.Candidates) > MaxBugCandidates {
@@ -124,16 +99,19 @@ func (r *RankRequest) checkSize() error {
 	return nil
 }
 
-// Failed returns the rows of a request that could not be answered.
+// Failed returns the rows of a job's request that could not be answered.
 func (r *RankRequest) Failed(err error) []Row {
 	rows := make([]Row, len(r.Candidates))
-	for i, candidate := range r.Candidates {
-		rows[i].Row = batch.Row{ID: candidate.name(i), Bug: r.Bug.ID, Error: err.Error()}
+	for i, c := range r.Candidates {
+		rows[i].Row = batch.Row{ID: c.ID, Bug: r.Bug.ID, Error: err.Error()}
 	}
 	return rows
 }
 
 func hunksOf(p *patch.Patch) []Hunk {
+	if p == nil {
+		return nil
+	}
 	var hunks []Hunk
 	for _, file := range p.Files {
 		if len(file.Hunks) == 0 {
