@@ -74,7 +74,7 @@ func TestBugKeysReachOnlyWhatTheOperatorNamed(t *testing.T) {
 
 	client, err := tracker.New(jira.URL)
 	must(t, err)
-	known := map[string]*report.Report{"UP-1": {ID: "UP-1", Title: "From the file"}}
+	known := report.SetOf(&report.Report{ID: "UP-1", Title: "From the file"})
 	s := start(t, Config{Service: &api.Service{Bugs: api.BugFinder{Known: known, Jira: jira.URL, Tracker: *client}}})
 	score := func(id string) answer {
 		return s.call("POST /v1/score", object{"bug": object{"id": id}, "patch": servetest.Diff(1)})

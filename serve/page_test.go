@@ -85,7 +85,7 @@ func TestPage(t *testing.T) {
 
 	// A bug key, a token, and files whose names and contents look like markup and formulas.
 	const markup = `<img src=x onerror="document.title='ran'">`
-	known := map[string]*report.Report{"UP-1": {ID: "UP-1", Title: "UploadTask " + markup, Description: markup}}
+	known := report.SetOf(&report.Report{ID: "UP-1", Title: "UploadTask " + markup, Description: markup})
 	s = start(t, Config{Token: "open-sesame", Service: &api.Service{Bugs: api.BugFinder{Known: known}}})
 	browser.Screen(1280, 1020, "light")
 	browser.Open(s.url)

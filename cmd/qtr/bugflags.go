@@ -111,8 +111,8 @@ func (f *bugFlags) find(c console, name string) (*report.Report, error) {
 	return &issue.Report, nil
 }
 
-func readReports(c console, path string) (map[string]*report.Report, error) {
-	return interruptibly(c.Context(), func() (map[string]*report.Report, error) { return report.ReadSet(path, warnSkipped(c)) })
+func readReports(c console, path string) (*report.Set, error) {
+	return interruptibly(c.Context(), func() (*report.Set, error) { return report.ReadSet(path, warnSkipped(c)) })
 }
 
 func warnSkipped(c console) func(error) {

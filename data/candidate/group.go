@@ -41,9 +41,12 @@ func (s *Set) HasReports() bool {
 
 // ByBug groups the candidates by the bugs that they name. A bug that is not
 // known is judged from the report that a tool left beside its patch, if there is one.
-func (s *Set) ByBug(known map[string]*report.Report) []Group {
+func (s *Set) ByBug(known *report.Set) []Group {
 	nameOf := func(c *Candidate) string {
-		name, ok := c.findBug(func(id string) bool { return known[id] != nil })
+		name, ok := c.findBug(func(id string) bool {
+			_, ok := known.Lookup(id)
+			return ok
+		})
 		if !ok && name == "" {
 			return c.reportFile
 		}
@@ -52,7 +55,7 @@ func (s *Set) ByBug(known map[string]*report.Report) []Group {
 	var groups []Group
 	for _, members := range GroupBy(s.Candidates, nameOf) {
 		group := Group{Name: nameOf(members[0]), Candidates: members}
-		switch bug := known[group.Name]; {
+		switch bug, _ := known.Lookup(group.Name); {
 		case bug != nil && bug.Empty():
 			group.Err = fmt.Errorf("%s has neither a report nor failing tests", group.Name)
 		case bug != nil:

@@ -116,7 +116,7 @@ func readText(path string) (string, error) {
 	}
 	defer file.Close()
 	var data []byte
-	content, err := jsonl.Unpack(file)
+	content, err := jsonl.UnpackLines(file)
 	if err == nil {
 		data, err = text.ReadAll(content, maxPairsBytes)
 	}

@@ -40,7 +40,7 @@ func Read(name string, r io.Reader) (*Report, error) {
 			return nil, err
 		}
 	default:
-		report = FromText(string(data))
+		report = New("", string(data))
 	}
 	if report.Empty() {
 		return nil, fmt.Errorf(`%s holds no report: text needs a title on its first line, and JSON a "title"`, name)
@@ -82,36 +82,4 @@ func onlyRecord(name string, data []byte) (*Report, error) {
 		only = new(Report)
 	}
 	return only, nil
-}
-
-// FromText splits plain text or Markdown into a title, its first line that is not blank, and a description.
-func FromText(content string) *Report {
-	content = tidy(content)
-	if title, body, ok := frontMatter(content); ok {
-		return New(title, body)
-	}
-	title, body, _ := strings.Cut(content, "\n")
-	if heading := strings.TrimLeft(title, "#"); heading != title && strings.HasPrefix(heading, " ") {
-		title = heading
-	}
-	if underline, rest, _ := strings.Cut(body, "\n"); len(underline) >= 3 && strings.Trim(underline, "=- ") == "" {
-		body = rest
-	}
-	return New(title, body)
-}
-
-// frontMatter reads the title from the YAML block that opens some Markdown files.
-func frontMatter(content string) (title, body string, ok bool) {
-	rest, opened := strings.CutPrefix(content, "---\n")
-	block, body, closed := strings.Cut(rest+"\n", "\n---\n")
-	if !opened || !closed {
-		return "", "", false
-	}
-	for line := range strings.Lines(block) {
-		if value, found := strings.CutPrefix(line, "title:"); found {
-			return strings.Trim(value, " \n\"'"), body, true
-		}
-	}
-	title, body, _ = strings.Cut(strings.TrimSpace(body), "\n")
-	return strings.TrimLeft(title, "# "), body, true
 }

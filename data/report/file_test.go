@@ -19,6 +19,15 @@ func TestEveryFormGivesTheSameReport(t *testing.T) {
 		"heading.md":   "## Café fails\nIt throws.\nAlways.",
 		"underline.md": "Café fails\n==========\nIt throws.\nAlways.",
 		"front.md":     "---\nlabels: bug\ntitle: \"Café fails\"\n---\nIt throws.\nAlways.",
+		"template.md":  "<!-- Thanks.\n# Fill in each part -->\n- [x] I searched\n\n### Describe the bug\n\n**Café fails** <!-- be brief -->\nIt throws.\nAlways.",
+		"blank.md":     "---\nname: Bug report\ntitle: '[BUG]'\n---\nHi all,\n![badge](b.svg)\n<h1>Café fails</h1>\nIt throws.\nAlways.",
+		"overline.rst": "=====\nCafé fails\n=====\nIt throws.\nAlways.",
+		"gh.txt":       "title:\tCafé fails\nstate:\tOPEN\n--\nIt throws.\nAlways.",
+		"label.md":     "# Bug report\n\n## Title: Café fails ##\nIt throws.\nAlways.",
+		"pro.json":     `{"instance_id": "APP-1", "problem_statement": "\"**Title:**\\n\\nCafé fails\\nIt throws.\nAlways.\""}`,
+		"multi.json":   `{"title": "Fix it", "body": "The fix", "resolved_issues": [{"title": "Café fails", "body": "It throws."}, {"title": "Always.", "body": null}]}`,
+		"columns.json": `{"title": "Fix it", "resolved_issues": {"number": [5], "title": ["Café fails"], "body": ["It throws.\nAlways."]}}`,
+		"both.json":    `{"title": "Fix it", "body": "The fix", "problem_statement": "Café fails\nIt throws.\nAlways."}`,
 		"own.json":     `{"Title": "Café fails", "description": "It throws.\r\nAlways."}`,
 		"unnamed.txt":  "[ {\n\"title\": \"Café fails\", \"body\": \"It throws.\\nAlways.\"}]",
 		"swe.json":     `{"instance_id": "APP-1", "problem_statement": "Café fails\nIt throws.\nAlways.", "hints_text": "the fix", "FAIL_TO_PASS": ["t"]}`,
@@ -35,7 +44,7 @@ func TestEveryFormGivesTheSameReport(t *testing.T) {
 }
 
 func TestTitlesThatLookLikeMarkupStay(t *testing.T) {
-	for _, title := range []string{"[json] Crash", "{} is rejected", "#12 is back", "#include fails"} {
+	for _, title := range []string{"[json] Crash", "{} is rejected", "#12 is back", "#include fails", "<div> is lost", "Bug in the parser", "__init__ skips __new__", "Hi-DPI icons blur", "Crash in C#"} {
 		if got, err := Read("r.txt", strings.NewReader(title+"\nbody")); err != nil || got.Title != title {
 			t.Errorf("%q: got %+v, %v", title, got, err)
 		}
@@ -44,10 +53,11 @@ func TestTitlesThatLookLikeMarkupStay(t *testing.T) {
 
 func TestUnusableReportsNameTheCause(t *testing.T) {
 	for content, want := range map[string]string{
-		" \n":                                    "holds no report",
-		`{"subject": "x"}`:                       "holds no report",
-		"\ufeffcaf\xe9 au lait":                  "save it as UTF-8",
-		"caf\xe9":                                "save it as UTF-8",
+		" \n":                   "holds no report",
+		`{"subject": "x"}`:      "holds no report",
+		"\ufeffcaf\xe9 au lait": "save it as UTF-8",
+		"caf\xe9":               "save it as UTF-8",
+		`{"title": "Fix", "resolved_issues": ["5"]}`: "holds no report",
 		"B\x00u\x00g\x00":                        "byte-order mark",
 		"diff --git a/x b/x\n":                   "is a patch",
 		`{"title": "x"`:                          "r.txt:1: not valid JSON",
@@ -109,6 +119,26 @@ func TestFindNeverGuesses(t *testing.T) {
 	}
 }
 
+func TestSetKnowsABugsOtherNames(t *testing.T) {
+	set, err := ReadSet(writeReports(t, manyReports+
+		`{"org": "o", "repo": "r", "number": 7, "base": {"sha": "abc"}, "resolved_issues": [{"number": 5, "title": "Crash"}]}`+"\n"+
+		`{"number": 8, "title": "Fix", "pull_request": {}}`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"LANG-822": "Lang-7", "Lang_7": "Lang-7", "LANG_7": "", "MATH-9": "", "o/r#5": "o__r-7"} {
+		if got := set.Canonical(name); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+	for id, want := range map[string]Report{"o__r-7": {Title: "Crash", BaseCommit: "abc"}, "8": {Title: "Fix", PullRequest: true}} {
+		want.ID = id
+		if got, _ := set.Lookup(id); !reflect.DeepEqual(got, &want) {
+			t.Errorf("%s: got %+v", id, got)
+		}
+	}
+}
+
 func TestFindSeesEveryEditOfALargeFile(t *testing.T) {
 	t.Setenv("QTR_CACHE", t.TempDir())
 	path := writeReports(t, "")
@@ -127,7 +157,7 @@ func TestReadSetSkipsBadRowsButNotAmbiguousOnes(t *testing.T) {
 	var skipped []string
 	skip := func(err error) { skipped = append(skipped, err.Error()) }
 	set, err := ReadSet(writeReports(t, manyReports+"{oops\n"+manyReports), skip)
-	if err != nil || set["Math-2"] == nil || len(skipped) != 1 || !strings.Contains(skipped[0], "bugs.jsonl:5:") {
+	if err != nil || set.Canonical("Math-2") == "" || len(skipped) != 1 || !strings.Contains(skipped[0], "bugs.jsonl:5:") {
 		t.Errorf("got %v, skipped %q", err, skipped)
 	}
 	for content, want := range map[string]string{

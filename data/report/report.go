@@ -18,6 +18,8 @@ type Report struct {
 	FailingTests []FailingTest `json:"failing_tests,omitempty"`
 	// BaseCommit is the revision that patches for this bug were written against.
 	BaseCommit string `json:"base_commit,omitempty"`
+	// PullRequest marks a text that may describe the fix rather than the bug.
+	PullRequest bool `json:"pull_request,omitempty"`
 }
 
 // A FailingTest is a test that exposes the bug.
@@ -29,11 +31,11 @@ type FailingTest struct {
 }
 
 // New returns a report with Unix line ends and no blank edges. Without a
-// title, the description's first line serves as one.
+// title, one is taken from the description.
 func New(title, description string) *Report {
 	title, description = tidy(title), tidy(description)
 	if title == "" {
-		title, description, _ = strings.Cut(description, "\n")
+		title, description = splitTitle(description)
 	}
 	return &Report{Title: strings.TrimSpace(strings.ReplaceAll(title, "\n", " ")), Description: strings.TrimSpace(description)}
 }

@@ -2,11 +2,12 @@ package jsonl
 
 import (
 	"bufio"
-	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/andybalholm/crlf"
 
 	"qtr/internal/text"
 )
@@ -18,8 +19,6 @@ const (
 	MaxFile    = 2 << 30
 	// Real data shrinks 5 to 30 times. Beyond MaxRecord bytes, more than this is a bomb.
 	maxExpansion = 100
-	// Past this size, such expansion is checked ahead of the caller, who may be slow to work through it.
-	suspectSize = 256 << 10
 )
 
 // ErrBomb reports a gzip file that expands out of all proportion.
@@ -37,26 +36,16 @@ func Unpack(r io.Reader) (io.Reader, error) {
 		}
 		content = unzipped
 	}
-	return &lineEnds{Reader: text.NewReader(&scout{guard: &guard{meter{Reader: content}, func() int64 { return stored.bytes - int64(buffered.Buffered()) }}})}, nil
+	return text.NewReader(&guard{meter{Reader: content}, func() int64 { return stored.bytes - int64(buffered.Buffered()) }}), nil
 }
 
-// lineEnds turns lone carriage returns into line feeds, if the first line ends
-// in one, as in the files that Excel for Mac saves.
-type lineEnds struct {
-	io.Reader
-	decided, mac bool
-}
-
-func (l *lineEnds) Read(p []byte) (int, error) {
-	n, err := l.Reader.Read(p)
-	if at := bytes.IndexAny(p[:n], "\r\n"); !l.decided && at >= 0 {
-		rest := bytes.TrimLeft(p[at:n], "\r")
-		l.decided, l.mac = true, len(rest) > 0 && rest[0] != '\n'
+// UnpackLines is [Unpack] with every line end made a line feed.
+func UnpackLines(r io.Reader) (io.Reader, error) {
+	content, err := Unpack(r)
+	if err != nil {
+		return nil, err
 	}
-	if l.mac {
-		copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
-	}
-	return n, err
+	return crlf.NewReader(content), nil
 }
 
 // A meter counts the bytes read through it.
@@ -90,24 +79,4 @@ func (g *guard) Read(p []byte) (int, error) {
 		err = errors.New("the gzip data is cut short; copy or download the file again")
 	}
 	return n, err
-}
-
-// A scout reads ahead, once, in a file that has begun like a bomb, so that the refusal comes at once.
-type scout struct {
-	*guard
-	ahead *bytes.Buffer
-}
-
-func (s *scout) Read(p []byte) (int, error) {
-	if s.ahead == nil && s.content.bytes > suspectSize+maxExpansion*s.stored() {
-		s.ahead = new(bytes.Buffer)
-		if _, err := s.ahead.ReadFrom(io.LimitReader(s.guard, 2*MaxRecord)); err != nil {
-			s.ahead.Reset()
-			return 0, err
-		}
-	}
-	if s.ahead != nil && s.ahead.Len() > 0 {
-		return s.ahead.Read(p)
-	}
-	return s.guard.Read(p)
 }

@@ -78,7 +78,7 @@ func kindName(kind reflect.Kind) string {
 // Records yields the records of r, which errors call name. An error is the last thing yielded.
 func Records(name string, r io.Reader) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		content, err := Unpack(r)
+		content, err := UnpackLines(r)
 		if err != nil {
 			yield(Record{}, fmt.Errorf("%s: %w", name, err))
 			return

@@ -132,17 +132,3 @@ func FuzzRecords(f *testing.F) {
 		}
 	})
 }
-
-func TestBombIsRefusedBeforeItsRowsAreRead(t *testing.T) {
-	const row, rowsOfMember = `{"id": "the same row again"}` + "\n", 100_000
-	member := zipped(strings.Repeat(row, rowsOfMember))
-	for members, want := range map[int]error{2: nil, 100: ErrBomb} {
-		rows, last := 0, error(nil)
-		for _, last = range Records("rows.gz", strings.NewReader(strings.Repeat(member, members))) {
-			rows++
-		}
-		if !errors.Is(last, want) || want == nil && rows != members*rowsOfMember || want != nil && rows > rowsOfMember {
-			t.Errorf("%d members: %v after %d rows", members, last, rows)
-		}
-	}
-}

@@ -29,7 +29,7 @@ const maxTitleLines = 20
 // may stand above it. An error, which starts with name, is the last thing yielded.
 func Read(name string, r io.Reader, wanted ...string) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		content, err := jsonl.Unpack(r)
+		content, err := jsonl.UnpackLines(r)
 		if err != nil {
 			yield(Row{}, fmt.Errorf("%s: %w", name, err))
 			return

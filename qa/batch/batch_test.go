@@ -43,7 +43,7 @@ func line(id, bug string, added int) string {
 	return fmt.Sprintf(`{"id": %q, "bug": %q, "diff": "@@\n%s"}`+"\n", id, bug, strings.Repeat(`+a\n`, added))
 }
 
-func runLines(t *testing.T, lines string, reports map[string]*report.Report) (rows []Row, err error) {
+func runLines(t *testing.T, lines string, reports *report.Set) (rows []Row, err error) {
 	t.Helper()
 	set, err := candidate.Gather(t.Context(), candidate.Sources{Lists: []string{"-"}, Stdin: strings.NewReader(lines)})
 	if err != nil {
@@ -75,7 +75,7 @@ func summary(rows []Row) string {
 }
 
 func TestEveryCandidateGetsARow(t *testing.T) {
-	reports := map[string]*report.Report{"A": {ID: "A", Title: "a"}, "B": {ID: "B", Title: "b"}, "E": {ID: "E"}, "S": {ID: "S", Title: "abstains"}}
+	reports := report.SetOf(&report.Report{ID: "A", Title: "a"}, &report.Report{ID: "B", Title: "b"}, &report.Report{ID: "E"}, &report.Report{ID: "S", Title: "abstains"})
 	rows, err := runLines(t, line("x", "B", 1)+line("bad", "A", 0)+line("twice", "A", 1)+line("z", "A", 2)+line("y", "A", 2)+
 		line("twice", "A", 3)+line("u", "U", 1)+line("e", "E", 1)+line("s", "S", 1)+line("n", "", 1), reports)
 	want := "B/x 1, A/twice 1, A/y 2, A/z 2y, A/twice 3, A/bad no diff, U/u unknown, E/e E has n, S/s abstain, /n no bug "
@@ -85,13 +85,13 @@ func TestEveryCandidateGetsARow(t *testing.T) {
 }
 
 func TestManyBugsComeOutInOrder(t *testing.T) {
-	reports, lines := map[string]*report.Report{}, ""
+	reports, lines := []*report.Report{}, ""
 	for i := range 300 {
 		id := fmt.Sprint(i)
-		reports[id] = &report.Report{ID: id, Title: "t"}
+		reports = append(reports, &report.Report{ID: id, Title: "t"})
 		lines += strings.Repeat(line("p", id, 1), 1+i%7)
 	}
-	rows, err := runLines(t, lines, reports)
+	rows, err := runLines(t, lines, report.SetOf(reports...))
 	bugs := slices.CompactFunc(rows, func(a, b Row) bool { return a.Bug == b.Bug })
 	if err != nil || len(bugs) != 300 {
 		t.Fatalf("%d runs of rows, %v", len(bugs), err)
@@ -101,15 +101,15 @@ func TestManyBugsComeOutInOrder(t *testing.T) {
 			t.Fatalf("bug %s is in place %d", row.Bug, i)
 		}
 	}
-	reports["150"].Title = "fails"
-	if _, err := runLines(t, lines, reports); err == nil {
+	reports[150].Title = "fails"
+	if _, err := runLines(t, lines, report.SetOf(reports...)); err == nil {
 		t.Error("a failing scorer went unreported")
 	}
 }
 
 func TestSelection(t *testing.T) {
 	rows, err := runLines(t, line("a", "A", 3)+line("b", "A", 3)+line("c", "A", 2)+line("d", "A", 1)+line("e", "A", 0)+line("f", "A", 9),
-		map[string]*report.Report{"A": {ID: "A", Title: "a"}})
+		report.SetOf(&report.Report{ID: "A", Title: "a"}))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -47,7 +47,7 @@ func (s *Service) Split(ctx context.Context, batch *Batch) ([]RankRequest, error
 	for _, group := range set.ByBug(nil) {
 		request := RankRequest{Bug: bugs[group.Name], Source: source, Reverse: batch.Reverse}
 		request.Bug.ID = group.Name
-		if known := s.Bugs.Known[group.Name]; known != nil && request.Bug.isKey() {
+		if known, ok := s.Bugs.Known.Lookup(group.Name); ok && request.Bug.isKey() {
 			request.Bug.fill(known)
 		}
 		for _, c := range group.Candidates {

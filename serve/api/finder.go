@@ -17,7 +17,7 @@ import (
 // in one of the operator's sources.
 type BugFinder struct {
 	// Known holds the operator's file of reports.
-	Known map[string]*report.Report
+	Known *report.Set
 	// Jira is the address of the one Jira that may be asked, if any.
 	Jira string
 	// GitHub allows asking Tracker's GitHub.
@@ -47,7 +47,7 @@ func (f BugFinder) Sources() []string {
 }
 
 func (f BugFinder) find(ctx context.Context, name string) (*report.Report, error) {
-	if known := f.Known[name]; known != nil {
+	if known, ok := f.Known.Lookup(name); ok {
 		return known, nil
 	}
 	var issue *tracker.Issue
