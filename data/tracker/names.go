@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -22,21 +23,31 @@ type target struct {
 	kind      kind
 	api       *url.URL
 	key, page string
+	github    *githubPlace
+}
+
+// A githubPlace is a numbered issue or pull request on one GitHub.
+type githubPlace struct {
+	api, site    *url.URL
+	repo, number string
 }
 
 type nameForms struct {
-	benchmark, key, shorthand                 *regexp.Regexp
-	jira, github, sourceForge, code, codeJSON *regexp.Regexp
+	benchmark, key, shorthand                           *regexp.Regexp
+	jira, jiraRoot, github, sourceForge, code, codeJSON *regexp.Regexp
 }
 
+const repoForm = `([\w-][\w.-]*/\.?[\w-][\w.-]*)`
+
 var forms = sync.OnceValue(func() nameForms {
-	const key, repo = `([A-Za-z][A-Za-z0-9_]*-\d+)`, `([\w-][\w.-]*/\.?[\w-][\w.-]*)`
+	const key = `([A-Za-z][A-Za-z0-9_]*-\d+)`
 	return nameForms{
 		benchmark:   regexp.MustCompile(`^([A-Za-z]+)([-_ ])(\d{1,9})(b?)$`),
 		key:         regexp.MustCompile(`^` + key + `$`),
-		shorthand:   regexp.MustCompile(`^` + repo + `#(\d+)$`),
-		jira:        regexp.MustCompile(`^(.*?)/(?:browse|rest/api/\w+/issue|projects/\w+/issues)/` + key + `$`),
-		github:      regexp.MustCompile(`^(?:/api/v3)?(?:/repos)?/` + repo + `/(?:issues|pulls?)/(\d+)(?:/\w+)?$`),
+		shorthand:   regexp.MustCompile(`^` + repoForm + `#(\d+)$`),
+		jira:        regexp.MustCompile(`/(?:browse|rest/api/\w+/issue|projects/\w+/(?:issues|queues/\w+/\d+))/` + key + `$`),
+		jiraRoot:    regexp.MustCompile(`^(.*?)/(?:jira/(?:software|core|servicedesk)|secure|browse|rest|projects|issues|plugins)(?:/|$)`),
+		github:      regexp.MustCompile(`^(?:/api/v3)?(?:/repos)?/` + repoForm + `/(?:issues|pulls?)/(\d+)(?:/\w+)?$`),
 		sourceForge: regexp.MustCompile(`^(?:/rest)?(/p/[\w-]+/[\w-]+/(\d+))$`),
 		code:        regexp.MustCompile(`^/archive/p/([\w-]+)/issues/(\d+)$`),
 		codeJSON:    regexp.MustCompile(`/issues/issue-(\d+)\.json$`),
@@ -74,14 +85,11 @@ func (c *Client) resolveURL(address string) (target, error) {
 		return target{}, err
 	}
 	site := &url.URL{Scheme: page.Scheme, User: page.User, Host: page.Host, Path: "/"}
-	if key := page.Query().Get("selectedIssue"); forms().key.MatchString(key) {
-		return jiraTarget(site, key), nil // A board of Jira Cloud.
+	if key := cmp.Or(page.Query().Get("selectedIssue"), page.Query().Get("key")); forms().key.MatchString(key) {
+		return jiraTarget(jiraSite(site, page.Path), key), nil // A board, or a list of issues.
 	}
 	if match := forms().jira.FindStringSubmatch(page.Path); match != nil {
-		if !strings.HasSuffix(page.Hostname(), ".atlassian.net") { // Cloud's pages, not its API, lie under /jira.
-			site = site.JoinPath(match[1])
-		}
-		return jiraTarget(site, match[2]), nil
+		return jiraTarget(jiraSite(site, page.Path), match[1]), nil
 	}
 	if match := forms().code.FindStringSubmatch(page.Path); match != nil && page.Host == "code.google.com" {
 		api, err := url.Parse("https://storage.googleapis.com/google-code-archive/v2/code.google.com/" + match[1] + "/issues/issue-" + match[2] + ".json")
@@ -100,6 +108,15 @@ func (c *Client) resolveURL(address string) (target, error) {
 	return target{}, errors.New("not the address of a Jira, GitHub, SourceForge or Google Code issue; save the report as a file instead")
 }
 
+// jiraSite keeps the path under which a Jira Server is installed. Cloud's pages lie under /jira, but its API does not.
+func jiraSite(host *url.URL, page string) *url.URL {
+	match := forms().jiraRoot.FindStringSubmatch(page)
+	if match == nil || strings.HasSuffix(host.Hostname(), ".atlassian.net") {
+		return host
+	}
+	return host.JoinPath(match[1])
+}
+
 func jiraTarget(site *url.URL, key string) target {
 	key = strings.ToUpper(key)
 	api := site.JoinPath("rest/api/2/issue", key)
@@ -110,10 +127,11 @@ func jiraTarget(site *url.URL, key string) target {
 
 func githubTarget(api, site *url.URL, repo, number string) target {
 	return target{
-		kind: githubKind,
-		api:  api.JoinPath("repos", repo, "issues", number),
-		key:  repo + "#" + number,
-		page: site.JoinPath(repo, "issues", number).String(),
+		kind:   githubKind,
+		api:    api.JoinPath("repos", repo, "issues", number),
+		key:    repo + "#" + number,
+		page:   site.JoinPath(repo, "issues", number).String(),
+		github: &githubPlace{api, site, repo, number},
 	}
 }
 

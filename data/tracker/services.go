@@ -40,13 +40,9 @@ func decodeJira(body []byte) (*Issue, error) {
 }
 
 func decodeGitHub(body []byte) (*Issue, error) {
-	var answer struct {
-		Title       string    `json:"title"`
-		Body        string    `json:"body"`
-		PullRequest *struct{} `json:"pull_request"`
-	}
+	var answer report.Record
 	err := json.Unmarshal(body, &answer)
-	return &Issue{Report: *report.New(answer.Title, answer.Body), PullRequest: answer.PullRequest != nil}, err
+	return &Issue{Report: *answer.Report()}, err
 }
 
 func decodeSourceForge(body []byte) (*Issue, error) {

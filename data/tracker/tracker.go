@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -38,11 +37,9 @@ var ErrDenied = errors.New("access denied")
 type Issue struct {
 	report.Report
 	// Key is the tracker's present name for the issue, and URL its page.
-	Key string `json:"key,omitempty"`
-	URL string `json:"url,omitempty"`
-	// PullRequest marks a text that may describe the fix rather than the bug.
-	PullRequest bool      `json:"pull_request,omitempty"`
-	Fetched     time.Time `json:"fetched"`
+	Key     string    `json:"key,omitempty"`
+	URL     string    `json:"url,omitempty"`
+	Fetched time.Time `json:"fetched"`
 }
 
 // A Client fetches reports and caches them. It is safe for concurrent use.
@@ -163,33 +160,15 @@ func (c *Client) fetch(ctx context.Context, target target) (*Issue, error) {
 }
 
 func (c *Client) ask(ctx context.Context, target target) (*Issue, error) {
-	service := services[target.kind]
-	header := http.Header{"Accept": {"application/json"}}
-	if target.kind == githubKind {
-		header.Set("Accept", "application/vnd.github+json")
-		header.Set("X-GitHub-Api-Version", "2022-11-28")
+	body, err := c.get(ctx, target.kind, target.api, "")
+	if errors.Is(err, errUnreachable) {
+		return nil, fmt.Errorf("%w, or pass the report as a file", err)
+	} else if err != nil {
+		return nil, err
 	}
-	for _, credential := range c.credentials {
-		if credential.kind == target.kind && web.SameOrigin(credential.origin, target.api) {
-			header.Set("Authorization", credential.header)
-		}
-	}
-	body, err := c.Web.Get(ctx, target.api.String(), header)
-	switch status := web.Status(err); {
-	case errors.As(err, new(*web.ThrottleError)) || status == http.StatusTooManyRequests:
-		return nil, fmt.Errorf("%w; for a higher limit, %s", err, service.login)
-	case status == http.StatusGone:
-		return nil, fmt.Errorf("%w: it was deleted from %s", ErrNotFound, target.api.Host)
-	case status == http.StatusNotFound:
-		return nil, fmt.Errorf("%w at %s; check the name or, if it is private, %s", ErrNotFound, target.api.Host, service.login)
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return nil, fmt.Errorf("%w: %w; %s", ErrDenied, err, service.login)
-	case err != nil:
-		return nil, fmt.Errorf("%w; try again later, or pass the report as a file", err)
-	}
-	issue, err := service.decode(body)
+	issue, err := services[target.kind].decode(body)
 	if err != nil || issue.Title == "" {
-		return nil, fmt.Errorf("%s answered with something other than an issue, perhaps a login page; check the address, or %s", target.api.Host, service.login)
+		return nil, strangeAnswer(target.kind, target.api, "an issue")
 	}
 	issue.Key = cmp.Or(issue.Key, target.key)
 	issue.URL, issue.Fetched = web.WithoutLogin(target.page), time.Now()

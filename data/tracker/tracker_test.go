@@ -36,6 +36,7 @@ func newSite(t *testing.T) *site {
 			"/jira/rest/api/2/issue/EMPTY-1?fields=summary,description":  `{}`,
 			"/api/v3/repos/o/r/issues/12":                                `{"id":5,"number":12,"title":"Crash","body":null,"comments":3}`,
 			"/api/v3/repos/o/r/issues/13":                                `{"title":"Fix crash","body":"Done","pull_request":{"url":"u"}}`,
+			"/api/v3/repos/o/r/issues/14":                                `{"title":"After the version's end"}`,
 			"/rest/p/chart/bugs/9/":                                      `{"ticket":{"summary":"Legend","description":"a &lt; b","discussion_thread":{"posts":[{"text":"the fix"}]}}}`,
 			"/archive/issues/issue-3.json":                               `{"id":3,"summary":"Inlining","comments":[{"id":0,"content":"<b>Steps</b> a &lt; b"},{"id":1,"content":"the fix"}]}`,
 			"/d4j/framework/projects/Lang/active-bugs.csv":               "bug.id,report.id,report.url\r\n7,LANG-822," + s.URL + "/jira/browse/LANG-822\r\n8,UNKNOWN,UNKNOWN\r\n",
@@ -46,6 +47,10 @@ func newSite(t *testing.T) *site {
 		switch {
 		case s.down:
 			w.WriteHeader(http.StatusBadGateway)
+		case strings.HasSuffix(r.URL.Path, "/issues/14") && r.Header.Get("X-GitHub-Api-Version") != "":
+			w.WriteHeader(http.StatusGone)
+		case strings.HasSuffix(r.URL.Path, "/issues/15"):
+			http.Error(w, `{"message":"Issues are disabled for this repo"}`, http.StatusGone)
 		case strings.HasSuffix(r.URL.Path, "/issues/11"):
 			http.Redirect(w, r, "12", http.StatusMovedPermanently)
 		case strings.HasSuffix(r.URL.Path, "/issues/410"):
@@ -90,6 +95,7 @@ func TestFetch(t *testing.T) {
 		"Lang-8":                               "||[{a.T::eight Error }]",
 		"LANG-7":                               "Moved||[]",
 		"o/r#12":                               "Crash||[]",
+		"o/r#14":                               "After the version's end||[]",
 		"o/r#11":                               "Crash||[]",
 		s.URL + "/o/r/pull/13/files":           "Fix crash|Done|[]",
 		s.URL + "/p/chart/bugs/9/":             "Legend|a < b|[]",
@@ -108,6 +114,7 @@ func TestFetch(t *testing.T) {
 		"Math-1":     "not the Defects4J file",
 		"LANG-1":     "no such issue",
 		"o/r#410":    "deleted",
+		"o/r#15":     "Issues are disabled",
 		"LOGIN-1":    "login page",
 		"EMPTY-1":    "other than an issue",
 		"SECRET-1":   "JIRA_TOKEN",
@@ -127,6 +134,9 @@ func TestPublicAddressesLeadToTheirAPIs(t *testing.T) {
 	for name, want := range map[string]string{
 		"camel-7100": "https://issues.apache.org/jira/rest/api/2/issue/CAMEL-7100?fields=summary,description",
 		"https://x.atlassian.net/jira/software/projects/A/boards/1?selectedIssue=A-2": "https://x.atlassian.net/rest/api/2/issue/A-2?fields=summary,description",
+		"https://h.example/jira/secure/RapidBoard.jspa?rapidView=1&selectedIssue=A-2": "https://h.example/jira/rest/api/2/issue/A-2?fields=summary,description",
+		"https://h.example/a/b/projects/A?selectedIssue=A-2":                          "https://h.example/a/b/rest/api/2/issue/A-2?fields=summary,description",
+		"https://h.example/jira/software/c/projects/A/issues/A-2":                     "https://h.example/rest/api/2/issue/A-2?fields=summary,description",
 		"o/r.js#1": "https://api.github.com/repos/o/r.js/issues/1",
 		"http://www.github.com/o/r/issues/1#issuecomment-2":    "https://api.github.com/repos/o/r/issues/1",
 		"https://git.example.org/o/r/issues/1":                 "https://git.example.org/api/v3/repos/o/r/issues/1",
