@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"qtr/data/change"
+	"qtr/internal/lang"
 	"qtr/internal/syntax"
 )
 
@@ -50,7 +51,7 @@ func sentence(clauses []clause, budget int) string {
 		}
 		text, place = text+part, c.place
 	}
-	text += more
+	text = strings.ToValidUTF8(text+more, "\ufffd")
 	return strings.ToUpper(text[2:3]) + strings.TrimSuffix(text[3:], "…") + "."
 }
 
@@ -67,9 +68,10 @@ func clausesOf(c *change.Change, headings bool) []clause {
 		}
 	}
 	for _, file := range c.Files {
-		aside := file.Role != change.Source
+		// A setting is the fix if no source changes.
+		aside := file.Role != c.Files[0].Role
 		if text := fileClause(file); text != "" && major < enough {
-			add(clause{text: text, minor: aside || file.Created})
+			add(clause{text: text, minor: aside || file.Created || file.Unseen != 0})
 			if file.Created || file.Deleted {
 				continue
 			}
@@ -119,12 +121,30 @@ func fileClause(file change.File) string {
 		return phrase("add the file "+file.Name, "with", strings.Join(names, ", "))
 	case file.Deleted:
 		return "delete the file " + file.Name
+	case file.Copied:
+		return "copy " + cmp.Or(file.OldName, file.Name) + " to " + newName(file)
 	case file.OldName != "":
 		return "rename " + file.OldName + " to " + file.Name
-	case file.Opaque && len(file.Hunks) == 0:
-		return "change the file " + file.Name
+	case file.Moved:
+		return "move " + file.Name + " to " + newName(file)
+	case len(file.Hunks) > 0:
+	case file.Unseen == change.Binary:
+		return "change the binary file " + file.Name
+	case file.Unseen == change.Mode:
+		return "change the mode of " + file.Name
+	case file.Unseen == change.Submodule:
+		return "change the commit of the submodule " + file.Name
+	case file.Unseen == change.Blanks:
+		return "change the line ends of " + file.Name
 	}
 	return ""
+}
+
+func newName(file change.File) string {
+	if file.OldName == "" {
+		return "another folder"
+	}
+	return file.Name
 }
 
 func placeOf(file change.File, hunk change.Hunk, headings bool) string {
@@ -135,11 +155,11 @@ func placeOf(file change.File, hunk change.Hunk, headings bool) string {
 	switch {
 	case file.Role == change.Data || file.Role == change.Documentation:
 		return file.Name
-	case member == "" && hunk.Class == "" && file.Language != syntax.Java:
+	case member == "" && hunk.Class == "" && file.Language != lang.Java:
 		return file.Name
 	case owner == "" || owner == "__init__" || member == "":
 		return cmp.Or(member, owner)
-	case member == owner && file.Language == syntax.Java:
+	case member == owner && file.Language == lang.Java:
 		return "the constructor of " + owner
 	}
 	return owner + "." + member

@@ -10,16 +10,18 @@ import (
 // briefTokens is how many tokens of code a clause quotes in one place.
 const briefTokens = 10
 
+// maxRunes is how much of one token a clause quotes.
+const maxRunes = 40
+
 // brief quotes code, cut short if it is long.
 func brief(tokens []syntax.Token) string {
-	const maxRunes = 40
 	var kept []syntax.Token
 	for i := 0; i < len(tokens); i++ {
 		token := tokens[i]
 		switch {
 		case len(kept) == briefTokens:
 			return strings.TrimRight(syntax.Render(kept), " ,.([=") + "…"
-		case token.Text == "self" && i+2 < len(tokens) && tokens[i+1].Text == ".", token.Text == "(" && i+1 < len(tokens) && tokens[i+1].Text == ")" && i > 0:
+		case token.Text == "self" && i+2 < len(tokens) && tokens[i+1].Text == ".", token.Text == "(" && i+1 < len(tokens) && tokens[i+1].Text == ")" && i > 0 && tokens[i-1].Kind != syntax.Operator:
 			i++ // these say nothing, and each sign costs as much as a word
 			continue
 		case len(token.Text) > maxRunes:
@@ -33,6 +35,31 @@ func brief(tokens []syntax.Token) string {
 		kept = append(kept, token)
 	}
 	return syntax.Render(kept)
+}
+
+// contrast quotes two pieces of code so that they read differently, even if they differ only in what brief leaves out.
+func contrast(a, b []syntax.Token) (string, string) {
+	if was, is := brief(a), brief(b); was != is {
+		return was, is
+	}
+	const lead = maxRunes / 3
+	was, is := []rune(syntax.Render(a)), []rune(syntax.Render(b))
+	same := 0
+	for same < min(len(was), len(is)) && was[same] == is[same] {
+		same++
+	}
+	around := func(text []rune) string {
+		from := max(0, same-lead)
+		part := string(text[from:min(len(text), from+maxRunes)])
+		if from > 0 {
+			part = "…" + part
+		}
+		if from+maxRunes < len(text) {
+			part += "…"
+		}
+		return part
+	}
+	return around(was), around(is)
 }
 
 // condition puts the first two terms of a test into words.
@@ -63,6 +90,9 @@ func jointWord(t syntax.Token) string {
 
 func term(tokens []syntax.Token) string {
 	if at := syntax.Index(tokens, func(t syntax.Token) bool { return relationWords(t.Text) != "" }); at > 0 {
+		if at == len(tokens)-1 || tokens[0].Text == "!" && tokens[at].Text == "instanceof" {
+			return brief(tokens)
+		}
 		return brief(tokens[:at]) + " " + relationWords(tokens[at].Text) + " " + brief(tokens[at+1:])
 	}
 	if len(tokens) > 1 && (tokens[0].Text == "!" || tokens[0].Text == "not") {

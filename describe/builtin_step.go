@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"qtr/data/change"
+	"qtr/internal/lang"
 	"qtr/internal/syntax"
 )
 
 // stepClause says what one step does, or "" if another step's clause covers it.
-func stepClause(step change.Step, language syntax.Language) string {
+func stepClause(step change.Step, language lang.Language) string {
 	switch {
 	case step.Nested:
 		return ""
-	case language == syntax.Text:
+	case language == lang.Text:
 		return textClause(step)
 	case step.Action == change.Insert && step.New.Opens:
 		return insertedBlock(step)
@@ -28,13 +29,19 @@ func stepClause(step change.Step, language syntax.Language) string {
 }
 
 func textClause(step change.Step) string {
-	switch step.Action {
-	case change.Insert:
-		return "add " + brief(step.New.Tokens)
-	case change.Delete:
-		return "remove " + brief(step.Old.Tokens)
-	case change.Move:
-		return "move " + brief(step.New.Tokens)
+	quoted := brief(step.Line().Tokens)
+	if quoted == `""` {
+		quoted = "a blank line"
+	}
+	switch {
+	case step.Action == change.Insert:
+		return "add " + quoted
+	case step.Action == change.Delete:
+		return "remove " + quoted
+	case step.Action == change.Move && step.Old.Depth != step.New.Depth:
+		return "change the indentation of " + quoted
+	case step.Action == change.Move:
+		return "move " + quoted
 	}
 	return replacement(step)
 }
@@ -45,7 +52,7 @@ func action(s syntax.Statement) string {
 	switch target, value := s.Assignment(); {
 	case s.Kind == syntax.Return && len(s.Tokens) == 1:
 		return "return early"
-	case s.Kind == syntax.Throw && name != "":
+	case s.Kind == syntax.Throw && name != "" && name != s.Tokens[0].Text:
 		return s.Tokens[0].Text + " " + name
 	case s.Kind == syntax.Break:
 		return "break out"
@@ -53,11 +60,13 @@ func action(s syntax.Statement) string {
 		return "skip to the next item"
 	case s.Kind == syntax.Pass:
 		return "do nothing"
+	case s.Kind == syntax.Call && s.Tokens[0].Kind == syntax.Keyword && lang.Words("await defer go").Has(s.Tokens[0].Text):
+		return brief(s.Tokens)
 	case s.Kind == syntax.Call:
 		return "call " + brief(s.Tokens)
 	case s.Kind == syntax.Return, s.Kind == syntax.Throw, s.Kind == syntax.Assert, s.Tokens[0].Text == "import":
 		return brief(s.Tokens)
-	case value != nil && name != "" && s.Tokens[len(target)].Text == "=":
+	case value != nil && name != "" && (s.Tokens[len(target)].Text == "=" || s.Kind == syntax.Declare):
 		return "set " + name + " to " + brief(value)
 	case s.Kind == syntax.Assign:
 		return "do " + brief(s.Tokens)
@@ -83,6 +92,9 @@ func noun(s syntax.Statement) string {
 		case syntax.Declare:
 			return "the variable " + name
 		case syntax.Throw:
+			if name == s.Tokens[0].Text {
+				return "the call to " + name
+			}
 			return "the " + s.Tokens[0].Text + " of " + name
 		case syntax.Catch:
 			return "the handler of " + name
@@ -162,10 +174,15 @@ func rewritten(step change.Step) string {
 	removed, added, prefix := step.Difference()
 	name := after.Name()
 	switch {
+	case before.Kind != after.Kind && after.Opens:
+		return replacement(step)
 	case before.Kind != after.Kind:
 		return action(after) + " instead of " + noun(before)
 	case after.Kind == syntax.Return && prefix == 1 && len(removed) > 0 && len(added) == len(after.Tokens)-1:
-		return brief(after.Tokens) + " instead of " + brief(removed)
+		if was, _ := contrast(removed, added); was == brief(removed) && brief(after.Tokens) != brief(before.Tokens) {
+			return brief(after.Tokens) + " instead of " + was
+		}
+		return replacement(step) + " in the result"
 	case after.Kind == syntax.Return:
 		return replacement(step) + " in the result"
 	case name == "" || name != before.Name():
@@ -194,7 +211,7 @@ func changedCondition(was, is []syntax.Token) string {
 		}
 	}
 	step := change.Step{Old: change.Line{Statement: syntax.Statement{Tokens: was}}, New: change.Line{Statement: syntax.Statement{Tokens: is}}}
-	if len(was)+len(is) > 2*briefTokens {
+	if len(was)+len(is) > 2*briefTokens || condition(is) == condition(was) {
 		return replacement(step) + " in the check of " + subject(is)
 	}
 	return "check that " + condition(is) + " instead of " + condition(was)
@@ -218,9 +235,9 @@ func extension(shorter, longer []syntax.Token, operators [2]string) []syntax.Tok
 func replacement(step change.Step) string {
 	removed, added, prefix := step.Difference()
 	switch {
-	case len(removed) == 0 && balanced(added) && len(trimJoints(added)) > 0:
+	case len(removed) == 0 && balanced(added) && len(trimJoints(added)) > 0 && !opensCall(step.New.Tokens, prefix, added):
 		return "add " + brief(trimJoints(added))
-	case len(added) == 0 && balanced(removed) && len(trimJoints(removed)) > 0:
+	case len(added) == 0 && balanced(removed) && len(trimJoints(removed)) > 0 && !opensCall(step.Old.Tokens, prefix, removed):
 		return "drop " + brief(trimJoints(removed))
 	}
 	before, after := step.Old.Tokens, step.New.Tokens
@@ -234,5 +251,11 @@ func replacement(step change.Step) string {
 			suffix--
 		}
 	}
-	return "replace " + cmp.Or(brief(removed), "nothing") + " with " + cmp.Or(brief(added), "nothing")
+	was, is := contrast(removed, added)
+	return "replace " + cmp.Or(was, "nothing") + " with " + cmp.Or(is, "nothing")
+}
+
+// opensCall reports whether part, at a position in tokens, is only the arguments of the name before it.
+func opensCall(tokens []syntax.Token, at int, part []syntax.Token) bool {
+	return at > 0 && part[0].Text == "(" && tokens[at-1].Kind == syntax.Name
 }

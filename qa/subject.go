@@ -58,7 +58,9 @@ func (m *Model) prepare(ctx context.Context, source *workspace.Snapshot, candida
 			e.err = e.try(ctx, source)
 			m.overrule(e.flags)
 		}
-		e.change = change.Of(cmp.Or(e.placed, e.Patch))
+		if e.change == nil {
+			e.change = change.Of(e.Patch)
+		}
 		e.describe()
 		return ctx.Err()
 	})
@@ -70,8 +72,11 @@ func (m *Model) prepare(ctx context.Context, source *workspace.Snapshot, candida
 }
 
 // try places the patch in the source. A patch that does not fit gets a flag; an error is the source's.
-func (e *entry) try(ctx context.Context, source *workspace.Snapshot) (err error) {
-	e.placed, err = source.Try(ctx, e.Patch)
+func (e *entry) try(ctx context.Context, source *workspace.Snapshot) error {
+	trial, err := source.Apply(ctx, e.Patch)
+	if trial != nil {
+		e.placed, e.change = trial.Placed, trial.Change
+	}
 	rejection, rejected := errors.AsType[*workspace.Rejection](err)
 	if !rejected {
 		return err
@@ -93,8 +98,12 @@ func (m *Model) overrule(flags []Flag) {
 
 // merge gives each entry its subject, and returns the subjects in an order that ignores the input's.
 func (m *Model) merge(entries []*entry) []*subject {
-	subjects := map[string]*subject{}
-	for _, e := range entries {
+	subjects, changes := map[string]*subject{}, make([]*change.Change, len(entries))
+	for i, e := range entries {
+		changes[i] = e.change
+	}
+	keys := change.Keys(changes)
+	for i, e := range entries {
 		if e.err != nil {
 			continue
 		}
@@ -103,7 +112,7 @@ func (m *Model) merge(entries []*entry) []*subject {
 		if m.card.Method == Quatrain {
 			description = e.read
 		}
-		key := fmt.Sprint(e.change.Key(), description, e.flags)
+		key := fmt.Sprint(keys[i], description, e.flags)
 		if subjects[key] == nil {
 			subjects[key] = &subject{key: key, description: description}
 		}

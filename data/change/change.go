@@ -1,18 +1,16 @@
 // Package change reduces a patch to what it does to the code.
 //
-// Header style, path prefix, line ends, comments, docstrings, qualified names, needless
-// parentheses and braces, layout that the language ignores, and context beyond three lines
-// all leave the same [Change].
+// A [Change] holds two readings. Its files are the loose one, for models: header style, path prefix, line ends,
+// comments, docstrings, qualified names, needless parentheses and braces, layout that the language ignores,
+// and context beyond three lines all leave the same files. [Change.Key] and [Change.Empty] say only what is certain.
 package change
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"io"
+	"path"
 	"strings"
 
 	"qtr/data/patch"
+	"qtr/internal/lang"
 	"qtr/internal/syntax"
 )
 
@@ -20,7 +18,16 @@ import (
 type Change struct {
 	// Files holds the files that really change, in an order that ignores the patch's.
 	Files []File
-	key   string
+	// Riders come with the fix and are no part of it: lock files, bundles and other generated files, and files
+	// whose mode alone changes. They have no hunks. If a patch has nothing else to offer, they are among its Files.
+	Riders []File
+
+	// edits and places are the two halves of the key: what is done, and to which paths.
+	edits    string
+	places   []place
+	likeness string
+	// hidesContent is true if a binary file changes, and the diff does not say to what.
+	hidesContent bool
 }
 
 // A File is the part of a change that concerns one file.
@@ -28,13 +35,31 @@ type File struct {
 	// Name is the last element of the path, or empty if unknown. OldName is set if it was another.
 	Name, OldName string
 	// Path is as the patch wrote it. It is for showing to people: no model may read it.
-	Path     string
-	Language syntax.Language
+	Path string
+	// RepositoryPath is Path without a tool's prefix, as far as that can be told.
+	RepositoryPath string
+	// Language is the one that Hunks are read in. It is Text if only comments that count, or blanks, change.
+	Language lang.Language
 	Role     Role
-	// Opaque marks a change that shows no lines: of a binary file, a mode or a folder.
-	Created, Deleted, Opaque bool
-	Hunks                    []Hunk
+
+	Created, Deleted bool
+	// Moved is true if the file gets another path, and Copied if it also keeps the old one.
+	Moved, Copied bool
+	Unseen        Unseen
+	Hunks         []Hunk
 }
+
+// Unseen is a change to a file that its lines do not show.
+type Unseen uint8
+
+// The kinds of unseen change. The zero value is none.
+const (
+	Binary Unseen = iota + 1
+	Mode
+	Submodule
+	// Blanks are line ends, or white space in a file that has no hunks.
+	Blanks
+)
 
 // A Hunk is a run of changed statements, with the unchanged ones within three lines of them.
 type Hunk struct {
@@ -46,6 +71,8 @@ type Hunk struct {
 	Lines   []Line
 	// Steps says what happens to each changed statement other than a closing brace.
 	Steps []Step
+
+	outerClass string
 }
 
 // A Line is a statement and what the change does with it.
@@ -58,11 +85,8 @@ type Line struct {
 	OldDepth int
 }
 
-// Empty reports whether the patch changes nothing but comments and layout.
+// Empty reports whether the patch certainly changes nothing but comments and layout.
 func (c *Change) Empty() bool { return len(c.Files) == 0 }
-
-// Key is equal for patches that make the same change between the same statements.
-func (c *Change) Key() string { return c.key }
 
 // Removed returns the removed statements, one a line.
 func (c *Change) Removed() string { return c.text(patch.Removed) }
@@ -100,43 +124,5 @@ func (h Hunk) without(op patch.Op) []Line {
 	return lines
 }
 
-// digest identifies what happens to the file, and where.
-func (f File) digest() string {
-	sum := sha256.New()
-	fmt.Fprintln(sum, f.Name, f.OldName, f.Created, f.Deleted, f.Opaque)
-	for _, hunk := range f.Hunks {
-		anchored := false
-		for i, line := range hunk.Lines {
-			if line.Op != patch.Context || hunk.isAnchor(i) {
-				_, _ = io.WriteString(sum, string(line.Op)+identity(line.Statement, f.Language)+"\n")
-				anchored = anchored || line.Op == patch.Context
-			}
-		}
-		if !anchored {
-			fmt.Fprintln(sum, hunk.Lines[0].Number)
-		}
-	}
-	return hex.EncodeToString(sum.Sum(nil)[:12])
-}
-
-// isAnchor reports whether at most one closing brace parts Lines[i] from a changed statement.
-func (h Hunk) isAnchor(i int) bool {
-	changed := func(i int) bool { return 0 <= i && i < len(h.Lines) && h.Lines[i].Op != patch.Context }
-	return changed(i-1) || changed(i+1) || changed(i-2) && h.Lines[i-1].Kind == syntax.End || changed(i+2) && h.Lines[i+1].Kind == syntax.End
-}
-
-// identity is equal for statements that the language reads alike.
-func identity(s syntax.Statement, language syntax.Language) string {
-	var text strings.Builder
-	for _, token := range s.Tokens {
-		text.WriteString(token.Text)
-		text.WriteByte(' ')
-	}
-	if s.Opens {
-		text.WriteByte('{')
-	}
-	if !language.HasBraces() {
-		fmt.Fprint(&text, "\t", s.Depth)
-	}
-	return text.String()
-}
+// Stem returns the file's name without its extension: in Java, that of its class.
+func (f File) Stem() string { return strings.TrimSuffix(f.Name, path.Ext(f.Name)) }

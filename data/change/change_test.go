@@ -23,7 +23,7 @@ func seen(c *change.Change) string {
 			}
 		}
 	}
-	return text.String() + c.Key()
+	return text.String() + c.Likeness()
 }
 
 func TestWritingDoesNotMatter(t *testing.T) {

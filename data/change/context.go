@@ -23,11 +23,13 @@ func (r hunkReader) regroup(lines []placed, section string) []Hunk {
 		for named := false; start < len(lines) && near[start]; start++ {
 			line := lines[start].Line
 			hunk.Lines = append(hunk.Lines, line)
-			inner, outer = inner.enter(line), outer.enter(line)
+			inner, outer = inner.enter(lines[start]), outer.enter(lines[start])
 			if line.Op != patch.Context && !named {
 				hunk.Class, hunk.Method = inner.innermost(syntax.Class), inner.innermost(syntax.Function)
 				hunk.Heading = cmp.Or(outer.innermost(syntax.Function), outer.innermost(syntax.Class))
-				named = true
+				if named = true; len(outer) > 0 && outer[0].Kind == syntax.Class {
+					hunk.outerClass = outer[0].Name()
+				}
 			}
 		}
 		if slices.ContainsFunc(hunk.Lines, func(l Line) bool { return l.Op != patch.Context }) {
@@ -35,7 +37,7 @@ func (r hunkReader) regroup(lines []placed, section string) []Hunk {
 			hunks = append(hunks, hunk)
 		}
 		if start < len(lines) {
-			outer = outer.enter(lines[start].Line)
+			outer = outer.enter(lines[start])
 		}
 	}
 	return hunks
@@ -67,13 +69,16 @@ func nearChanges(lines []placed) []bool {
 // A scope lists the declarations that are open, outermost first.
 type scope []Line
 
+// headingDepth lies outside every block that a hunk shows.
+const headingDepth = -1 << 30
+
 // scopeOf reads the heading that git writes after "@@".
 func (r hunkReader) scopeOf(section string) scope {
 	statements, _ := r.Statements([]string{section}, syntax.State{})
 	for _, s := range statements {
 		if s.Kind == syntax.Function || s.Kind == syntax.Class {
 			if s.Depth = 0; r.Language.HasBraces() {
-				s.Depth = -1 << 30
+				s.Depth = headingDepth
 			}
 			return scope{{Statement: s}}
 		}
@@ -82,12 +87,16 @@ func (r hunkReader) scopeOf(section string) scope {
 }
 
 // enter returns the scope at a line. A declaration is in its own scope, unless it is new.
-func (s scope) enter(line Line) scope {
+func (s scope) enter(line placed) scope {
+	// The heading's depth is unknown, but no declaration outlasts a closing brace in the margin.
+	if line.Kind == syntax.End && line.flush && len(s) > 0 && s[0].Depth == headingDepth {
+		s = s[1:]
+	}
 	for len(s) > 0 && s[len(s)-1].Depth >= line.Depth {
 		s = s[:len(s)-1]
 	}
 	if (line.Kind == syntax.Function || line.Kind == syntax.Class) && line.Op != patch.Added {
-		return append(s, line)
+		return append(s, line.Line)
 	}
 	return s
 }

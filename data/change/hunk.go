@@ -4,13 +4,20 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"qtr/data/patch"
+	"qtr/internal/lang"
 	"qtr/internal/syntax"
 )
 
 // A hunkReader reduces the hunks of one file.
-type hunkReader struct{ syntax.Reader }
+type hunkReader struct {
+	syntax.Reader
+	// startsInCode is true if every hunk is known to begin outside comments and strings.
+	startsInCode bool
+}
 
 // A side is a written hunk before or after the change.
 type side struct {
@@ -24,6 +31,8 @@ type side struct {
 type placed struct {
 	Line
 	first, last int
+	// flush is true if its line is not indented.
+	flush bool
 }
 
 func (r hunkReader) read(written []patch.Hunk) []Hunk {
@@ -35,7 +44,10 @@ func (r hunkReader) read(written []patch.Hunk) []Hunk {
 		var open syntax.State
 		for offset := 0; ; {
 			before, after := sidesOf(written[0], offset)
-			start := r.StartOf(before.lines)
+			var start syntax.State
+			if !r.startsInCode {
+				start, _ = startOf(before, after, r.Language)
+			}
 			oldStatements, oldEnd := r.Statements(before.lines, start)
 			newStatements, newEnd := r.Statements(after.lines, cmp.Or(open, start))
 			removed, added = before.place(removed, oldStatements, patch.Removed), after.place(added, newStatements, patch.Added)
@@ -53,7 +65,7 @@ func (r hunkReader) read(written []patch.Hunk) []Hunk {
 func (r hunkReader) interleave(before, after []placed) []placed {
 	lines := make([]placed, 0, len(before)+len(after))
 	var next Match
-	for _, match := range append(Align(r.identities(before), r.identities(after)), Match{len(before), len(after)}) {
+	for _, match := range append(Align(r.spellings(before), r.spellings(after)), Match{len(before), len(after)}) {
 		lines = append(lines, before[next.Old:match.Old]...)
 		// A diff that rewrites unchanged lines, to indent them say, misplaces what it adds among them.
 		earliest, latest := 0, math.MaxInt
@@ -65,7 +77,7 @@ func (r hunkReader) interleave(before, after []placed) []placed {
 		}
 		for _, line := range after[next.New:match.New] {
 			at := min(max(line.first, earliest), latest)
-			lines = append(lines, placed{line.Line, at, at})
+			lines = append(lines, placed{line.Line, at, at, line.flush})
 		}
 		if match.New < len(after) {
 			kept := before[match.Old]
@@ -93,6 +105,14 @@ func sidesOf(written patch.Hunk, offset int) (before, after side) {
 	return before, after
 }
 
+// startOf infers the state in which a hunk begins, from its old lines if it has any.
+func startOf(before, after side, language lang.Language) (start syntax.State, sure bool) {
+	if !slices.ContainsFunc(before.lines, func(line string) bool { return strings.TrimSpace(line) != "" }) {
+		return syntax.Start(after.lines, language, before.start == 1 || after.start == 1)
+	}
+	return syntax.Start(before.lines, language, before.start == 1)
+}
+
 // place appends the side's statements to lines.
 func (s side) place(lines []placed, statements []syntax.Statement, op patch.Op) []placed {
 	lines = slices.Grow(lines, len(statements))
@@ -102,15 +122,31 @@ func (s side) place(lines []placed, statements []syntax.Statement, op patch.Op) 
 		if s.start > 0 {
 			line.Number = s.start + first
 		}
-		lines = append(lines, placed{line, s.position[first], s.position[last]})
+		lines = append(lines, placed{line, s.position[first], s.position[last], strings.IndexAny(s.lines[first], " \t") != 0})
 	}
 	return lines
 }
 
-func (r hunkReader) identities(lines []placed) []string {
-	identities := make([]string, len(lines))
+func (r hunkReader) spellings(lines []placed) []string {
+	spellings := make([]string, len(lines))
 	for i, line := range lines {
-		identities[i] = identity(line.Statement, r.Language)
+		spellings[i] = spelling(line.Statement, r.Language)
 	}
-	return identities
+	return spellings
+}
+
+// spelling is equal for statements that a model cannot tell apart.
+func spelling(s syntax.Statement, language lang.Language) string {
+	var text strings.Builder
+	for _, token := range s.Tokens {
+		text.WriteString(token.Text)
+		text.WriteByte(' ')
+	}
+	if s.Opens {
+		text.WriteByte('{')
+	}
+	if !language.HasBraces() {
+		text.WriteString("\t" + strconv.Itoa(s.Depth))
+	}
+	return text.String()
 }

@@ -2,63 +2,130 @@ package change
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
+	"strings"
 
 	"qtr/data/patch"
+	"qtr/internal/lang"
 	"qtr/internal/syntax"
 )
 
-// Of returns the canonical change that a patch makes.
-func Of(p *patch.Patch) *Change {
-	c := reduce(p, false)
-	if c.Empty() {
-		// When a qualifier is all that changes, it is the point: "x" to "this.x", or another package's class.
-		c = reduce(p, true)
-	}
-	return c
-}
+// Of returns the change that a patch makes.
+func Of(p *patch.Patch) *Change { return InSource(p, make([]*Versions, len(p.Files))) }
 
-func reduce(p *patch.Patch, keepQualifiers bool) *Change {
-	type digested struct {
-		File
-		digest string
-	}
-	var files []digested
-	for _, written := range p.Files {
-		file := fileOf(written, keepQualifiers)
-		if len(file.Hunks) > 0 || file.Created || file.Deleted || file.Opaque || file.OldName != "" {
-			digest := file.digest()
-			if file.Opaque {
-				digest += file.Path // nothing else tells such changes apart
-			}
-			files = append(files, digested{file, digest})
+// Versions is a whole file before and after a patch. Before is nil for a new file.
+type Versions struct{ Before, After *syntax.File }
+
+// InSource is Of with the source at hand. Where versions[i] is not nil, it belongs to p.Files[i],
+// whose hunks must begin outside comments and strings.
+func InSource(p *patch.Patch, versions []*Versions) *Change {
+	var parts []*part
+	for i, written := range p.Files {
+		if part := newPart(written, versions[i]); part.edits != "" {
+			parts = append(parts, part)
 		}
 	}
-	slices.SortFunc(files, func(a, b digested) int {
-		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Name, b.Name), cmp.Compare(a.digest, b.digest))
-	})
-	c, sum := &Change{}, sha256.New()
-	for _, file := range files {
-		c.Files = append(c.Files, file.File)
-		sum.Write([]byte(file.digest))
+	// Where the loose reading shows no fix, what it overlooked is the fix: "x" to "this.x", a directive, a lock file.
+	for _, reading := range []func(*part){(*part).readLoosely, (*part).readQualifiers, (*part).readAsText, (*part).readRider} {
+		if slices.ContainsFunc(parts, (*part).showsFix) {
+			break
+		}
+		for _, part := range parts {
+			reading(part)
+		}
 	}
-	c.key = hex.EncodeToString(sum.Sum(nil)[:12])
-	return c
+	return assemble(parts)
 }
 
-func fileOf(written patch.File, keepQualifiers bool) File {
-	file := File{
+// A part is one file of a patch on its way to a File.
+type part struct {
+	File
+	written patch.File
+	whole   bool
+	place   place
+	rides   bool
+	// edits is empty if the file certainly stays the same.
+	edits string
+}
+
+func newPart(written patch.File, versions *Versions) *part {
+	p := &part{written: written, whole: versions != nil}
+	p.File = File{
 		Path: written.Path(), Created: written.Created, Deleted: written.Deleted,
-		Opaque: written.Binary || written.ModeChanged || len(written.Hunks) == 0,
+		Moved: written.Renamed || written.Copied, Copied: written.Copied, Unseen: unseenOf(written),
 	}
-	file.Name, file.Language = identify(written)
-	file.Role = roleOf(file.Name, file.Language)
-	if old := baseName(written.OldPath); (written.Renamed || written.Copied) && old != file.Name {
-		file.OldName = old
+	p.Name, p.Language = identify(written)
+	if old := baseName(written.OldPath); p.Moved && old != p.Name {
+		p.OldName = old
 	}
-	reader := hunkReader{Reader: syntax.Reader{Language: file.Language, Class: file.Stem(), KeepQualifiers: keepQualifiers}}
-	file.Hunks = reader.read(written.Hunks)
-	return file
+	p.place = placeOf(written, cmp.Or(p.Name, baseName(written.Path())))
+	if p.Name != "" { // the folder of a copy may give its label away
+		p.RepositoryPath = p.place.path
+	}
+	p.Role = roleOf(p.place.inner(), p.Language)
+	if p.Name == "" && p.Language != lang.Text {
+		p.Role = Source
+	}
+	isGenerated := p.Name != "" && lang.IsGenerated(p.place.inner()) || looksGenerated(written, p.Language)
+	p.rides = isGenerated || p.Unseen == Submodule || p.Unseen == Binary || p.Unseen == Mode && len(written.Hunks) == 0 && !p.Moved
+	p.edits = p.certainEdits(versions)
+	return p
+}
+
+func (p *part) isSeen() bool { return len(p.Hunks) > 0 || p.Created || p.Deleted || p.Moved }
+
+func (p *part) showsFix() bool { return !p.rides && p.Role <= Data && p.isSeen() }
+
+func (p *part) read(reader syntax.Reader) {
+	if len(p.Hunks) == 0 && !p.rides && p.Unseen != Submodule {
+		reader.Class = p.Stem()
+		if p.Hunks = (hunkReader{reader, p.whole}).read(p.written.Hunks); len(p.Hunks) > 0 {
+			p.Language = reader.Language
+		}
+	}
+}
+
+func (p *part) readLoosely() { p.read(syntax.Reader{Language: p.Language}) }
+
+func (p *part) readQualifiers() {
+	if p.Language == lang.Java {
+		p.read(syntax.Reader{Language: lang.Java, KeepQualifiers: true})
+	}
+}
+
+func (p *part) readAsText() {
+	p.read(syntax.Reader{})
+	p.read(syntax.Reader{WholeLines: true})
+	if !p.isSeen() && !p.rides && p.Unseen == 0 {
+		p.Unseen = Blanks
+	}
+}
+
+func (p *part) readRider() {
+	if p.rides {
+		p.rides = false
+		p.readLoosely()
+		p.readAsText()
+	}
+}
+
+func assemble(parts []*part) *Change {
+	slices.SortFunc(parts, func(a, b *part) int {
+		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Name, b.Name), cmp.Compare(a.place.path, b.place.path), cmp.Compare(a.edits, b.edits))
+	})
+	c := &Change{}
+	var edits, likenesses []string
+	for _, p := range parts {
+		c.places, edits = append(c.places, p.place), append(edits, p.edits, p.reading())
+		c.hidesContent = c.hidesContent || p.Unseen == Binary && !p.Deleted && p.written.Digest == ""
+		switch {
+		case p.rides:
+			c.Riders = append(c.Riders, p.File)
+		case p.isSeen() || p.Unseen != 0:
+			c.Files, likenesses = append(c.Files, p.File), append(likenesses, p.likeness())
+		}
+	}
+	slices.Sort(likenesses)
+	c.edits, c.likeness = digest(strings.Join(edits, "\x00")), digest(strings.Join(likenesses, "\x00"))
+	return c
 }

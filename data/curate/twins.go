@@ -39,7 +39,7 @@ func findTwins(ctx context.Context, c *corpus.Corpus) ([]twins, error) {
 	err := parallel.For(ctx, len(fixes), func(i int) error {
 		if parsed, err := patch.Parse([]byte(fixes[i].DeveloperFix())); err == nil {
 			if fix := change.Of(parsed); !fix.Empty() {
-				keys[i] = fix.Key()
+				keys[i] = fix.Likeness()
 			}
 		}
 		return nil

@@ -123,10 +123,8 @@ func methodSource(file, code, name string) string {
 	if at < 0 {
 		return ""
 	}
-	tree := syntax.Parse(path.Base(file), []byte(code))
-	defer tree.Close()
 	lines := strings.Split(code, "\n")
-	method, ok := tree.Enclosing(strings.Count(code[:at], "\n") + 1)
+	method, ok := syntax.NewFile(path.Base(file), lines).Outline().Enclosing(strings.Count(code[:at], "\n") + 1)
 	if !ok || !strings.HasSuffix(method.Name, name) {
 		return ""
 	}

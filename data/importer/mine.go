@@ -147,7 +147,7 @@ func (s Search) onlyFix(ctx context.Context, commits []*git.Commit) (fixing *git
 			return nil, nil, fmt.Errorf("commit %.12s changes more than %d source files", commit.ID, maxFixFiles)
 		case len(s.issuesIn(commit.Message)) > 1:
 			return nil, nil, fmt.Errorf("commit %.12s names other issues too", commit.ID)
-		case fix != nil && change.Of(fix).Key() != change.Of(source).Key():
+		case fix != nil && change.Of(fix).Likeness() != change.Of(source).Likeness():
 			return nil, nil, errors.New("several commits change the source for it, so none is the whole fix")
 		default:
 			fixing, fix = commit, source

@@ -1,6 +1,6 @@
 package lang
 
-const familyOperators = cOperators + " === !== >>> >>>= ** **= -> => :: := ..."
+const familyOperators = cOperators + " === !== >>> >>>= ** **= // -> => :: := ..."
 
 var cLike = Table{
 	Name:        "C-like",

@@ -20,8 +20,7 @@ var java = Table{
 	NamesInARow:  3,
 	Operators:    cOperators + " >>> >>>= -> :: ...",
 	Quotes:       []Quote{{Mark: `"""`, Multiline: true}, {Mark: `"`}, {Mark: "'"}},
-	// The compiler reads \u000a as a line end, even in a comment.
-	Directives: &Pattern{source: `\\u+00|CHECKSTYLE|NOPMD|\$NON-NLS|spotless:|^///usr/|^//(DEPS|JAVA) |` + lintDirectives},
+	Directives:   &Pattern{source: `CHECKSTYLE|NOPMD|\$NON-NLS|spotless:|^///usr/|^//(DEPS|JAVA) |` + lintDirectives},
 
 	TestFiles: jvmTestFiles,
 	Tests: &Tests{

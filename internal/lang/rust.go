@@ -18,7 +18,7 @@ var rust = Table{
 	Keywords: "if else for while loop return break continue match in as let mut ref const static fn struct enum trait impl mod use pub " +
 		"type where unsafe async move dyn extern true false None",
 	Modifiers:      "pub async unsafe extern",
-	SoftKeywords:   "crate union",
+	SoftKeywords:   "crate union raw safe auto gen macro",
 	NamesInARow:    1,
 	Operators:      arithmetic + " && || -> => :: .. ..= ...",
 	Quotes:         []Quote{{Mark: `"`, Multiline: true}, {Mark: "'"}},

@@ -1,5 +1,11 @@
 package syntax
 
+import (
+	"slices"
+
+	"qtr/internal/lang"
+)
+
 // A block is an open block of a language with braces.
 type block struct {
 	// implied marks the body of a header that has no braces; it ends with its one statement.
@@ -11,7 +17,7 @@ type block struct {
 
 // A braceSplitter cuts tokens at semicolons and braces.
 type braceSplitter struct {
-	language   Language
+	language   lang.Language
 	tokens     []Token
 	statements []Statement
 	blocks     []block
@@ -20,7 +26,7 @@ type braceSplitter struct {
 	brackets   int
 }
 
-func splitBraces(tokens []Token, language Language) []Statement {
+func splitBraces(tokens []Token, language lang.Language) []Statement {
 	s := braceSplitter{language: language, tokens: tokens, statements: make([]Statement, 0, len(tokens)/4)}
 	for i := 0; i < len(tokens); i++ {
 		switch token := tokens[i]; {
@@ -58,7 +64,21 @@ func (s *braceSplitter) text(i int) string {
 
 func (s *braceSplitter) startsInitialiser(i int) bool {
 	before := s.text(i - 1)
-	return i > s.start && (before == "=" || before == "," || before == "(" || before == "]" && s.language == Java)
+	if s.language == lang.Java || s.language.IsFamily() {
+		return i > s.start && (before == "=" || before == "," || before == "(" || before == "]" && s.language == lang.Java)
+	}
+	// In the other languages a literal of several lines may hold functions, so it is read as a block.
+	const longest = 200
+	line := s.tokens[i:min(len(s.tokens), i+longest)]
+	end := Closer(line, 0)
+	if end == len(line) || line[end].Line != line[0].Line {
+		return false
+	}
+	if i == s.start || s.brackets > 0 || lang.Words("= , : return import const let var").Has(before) || s.language == lang.Go && line[0].glued && before != ")" {
+		return true
+	}
+	kind := classify(Statement{Tokens: s.tokens[s.start:i], Opens: true}, s.language)
+	return kind < If || kind > Class || kind == Block
 }
 
 func (s *braceSplitter) inLoopHeader(i int) bool {
@@ -66,15 +86,20 @@ func (s *braceSplitter) inLoopHeader(i int) bool {
 	if s.brackets > 0 {
 		return first == "for" || first == "try"
 	}
-	return s.language == GoLike && (first == "for" || first == "if") && i+1 < len(s.tokens) && s.tokens[i+1].Line == s.tokens[i].Line
+	return s.language == lang.Go && (first == "for" || first == "if" || first == "else" || first == "switch") && i+1 < len(s.tokens) && s.tokens[i+1].Line == s.tokens[i].Line
 }
 
 // emit ends the statement under way before tokens[end].
 func (s *braceSplitter) emit(end int, opens bool) {
-	if end > s.start {
+	if end > s.start && !s.isLeftover(s.tokens[s.start:end]) {
 		s.statements = append(s.statements, Statement{Tokens: s.tokens[s.start:end:end], Depth: s.depth, Opens: opens})
 	}
 	s.start = end
+}
+
+// isLeftover recognises the brackets and commas that remain of a call after the block that was its argument.
+func (s *braceSplitter) isLeftover(tokens []Token) bool {
+	return s.language != lang.Java && !slices.ContainsFunc(tokens, func(t Token) bool { return !t.Closes() && t.Text != "," })
 }
 
 // open starts a block at tokens[i], which is its brace unless the block is implied.
@@ -128,23 +153,39 @@ func (s *braceSplitter) closeImplied(i int) {
 // cutAfter ends a statement that has no terminator of its own, if tokens[i] is its last token.
 func (s *braceSplitter) cutAfter(i int) {
 	first, token, next := s.text(s.start), s.tokens[i], s.text(i+1)
-	if next == "{" || next == "" {
+	if next == "" {
 		return
 	}
-	lineEnds := s.tokens[i+1].Line > token.lastLine()
+	lineEnds, endsAtLines := s.tokens[i+1].Line > token.lastLine(), s.language.Table().Layout == lang.LineEnds
 	switch {
-	case token.Text == "else" && next != "if", token.Text == ")" && s.headsBracelessBlock(i):
+	case token.Text == "," && lineEnds && s.language != lang.Java && !s.language.IsFamily():
+		s.emit(i, false) // an entry of a literal, or an arm of a match
+		s.start++
+	case next == "{":
+	case token.Text == "else" && next != "if" && next != "->" && (i == s.start || !endsAtLines), token.Text == ")" && s.headsBracelessBlock(i):
 		s.open(i+1, true)
 	case token.Text == ":" && (first == "case" || first == "default"):
 		s.emit(i, false)
 		s.start++
-	case first == "@" && i > s.start && next != "(" && next != "." && token.Text != ".",
-		first == "#" && lineEnds && token.Text != `\`:
+	case first == "@" && i > s.start && next != "(" && next != "." && token.Text != "." && next != ":" && token.Text != ":",
+		first == "#" && (lineEnds && token.Text != `\` || s.language == lang.Rust && token.Text == "]"):
 		s.emit(i+1, false)
-	case s.language == GoLike && lineEnds && next != "." && (token.endsOperand() || token.Kind == Keyword && token.Text != "else"):
+	case endsAtLines && (lineEnds && endsLine(token, s.tokens[i+1]) || next == "else" && s.inBracelessIf()):
 		s.emit(i+1, false)
 		s.closeImplied(i)
 	}
+}
+
+// endsLine reports whether a statement ends between the last token of a line and the first of the next.
+func endsLine(last, next Token) bool {
+	if lang.Words(". ?. ?: ?? ? : && ||").Has(next.Text) {
+		return false
+	}
+	return last.endsOperand() || last.Kind == Keyword && last.Text != "else" || last.glued && (last.Text == "?" || last.Text == ">" || last.Text == ">>" || last.Text == "*")
+}
+
+func (s *braceSplitter) inBracelessIf() bool {
+	return len(s.blocks) > 0 && s.blocks[len(s.blocks)-1].implied && s.blocks[len(s.blocks)-1].header == "if"
 }
 
 // headsBracelessBlock reports whether the parenthesis at tokens[i] ends "if (...)", "for (...)" or "while (...)".
@@ -153,9 +194,9 @@ func (s *braceSplitter) headsBracelessBlock(i int) bool {
 	if s.text(keyword) == "else" {
 		keyword++
 	}
-	if word := s.text(keyword); word != "if" && word != "for" && word != "while" || s.text(keyword+1) != "(" {
+	if word := s.text(keyword); word != "if" && word != "for" && word != "while" || s.text(keyword+1) != "(" || s.language == lang.Go || s.language == lang.Rust {
 		return false
 	}
 	next := s.tokens[i+1]
-	return next.Kind != Operator || s.language == Java && (next.Text != ";" || s.text(keyword) == "if") || next.Text == "++" || next.Text == "--"
+	return next.Kind != Operator || s.language == lang.Java && (next.Text != ";" || s.text(keyword) == "if") || next.Text == "++" || next.Text == "--"
 }

@@ -1,192 +1,241 @@
+// Package syntax reads source code: the fragments that a diff shows, and whole files.
+//
+// [Reader.Statements] gives a loose reading for models, and guesses where it must.
+// [Exact] and [File] give only what is certain.
 package syntax
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"qtr/internal/lang"
 )
 
-// A lexer turns lines into tokens. It accepts anything, since a fragment may be cut anywhere.
+// A State is the comment or string that is open at some point of a file. The zero State is none.
+type State struct{ opener string }
+
+var inComment = State{"/* "}
+
+// InComment reports whether a block comment is open.
+func (s State) InComment() bool { return s == inComment }
+
+// A lexer turns text into tokens. It accepts anything, since a fragment may be cut anywhere.
 type lexer struct {
-	language Language
-	tokens   []Token
-	// until is the delimiter that ends the comment or string under way, if one is.
-	until string
-	// literal holds the lines so far of a string that began on line literalLine.
-	literal     []string
-	literalLine int
-	// unclosed lists the quotes for which the current line holds no partner.
-	unclosed string
+	language lang.Language
+	table    *lang.Table
+	text     string
+	at       int
+	line     int32
+	// nesting counts the strings around the text, which is then the code of a template.
+	nesting int
+	// quotesFrom and slashesFrom are past the lines on which a quote or a slash found no partner.
+	quotesFrom, slashesFrom int
+	// heads says of each open parenthesis whether it follows if, for or while, and closedHead of the last one closed.
+	heads      []bool
+	closedHead bool
+
+	tokens, comments []Token
+	end              State
+	// unsure is true if only a parser could tell code from text: JSX, for one.
+	unsure bool
 }
 
-func lex(lines []string, language Language, until string) (tokens []Token, open string) {
-	l := lexer{language: language, until: until, tokens: make([]Token, 0, 8*len(lines))}
-	for number, line := range lines {
-		l.scanLine(line, number)
+func lex(lines []string, language lang.Language, start State) *lexer {
+	l := &lexer{language: language, table: language.Table(), text: start.opener + strings.Join(lines, "\n")}
+	l.tokens = make([]Token, 0, len(l.text)/6)
+	for l.next() {
 	}
-	if len(l.literal) > 0 {
-		l.endLiteral()
-	}
-	return l.tokens, l.until
+	l.unsure = l.unsure || language == lang.Java && strings.Contains(l.text, `\u`) && escapedSign().MatchString(l.text)
+	return l
 }
 
-func (l *lexer) scanLine(rest string, line int) {
-	l.unclosed = ""
-	for whole := rest; ; {
-		if l.until != "" {
-			if rest = l.resume(rest); l.until != "" {
-				return
-			}
+// escapedSign finds a quote, a line end or the like in the form that Java's compiler replaces before it reads anything else.
+var escapedSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\u+00(?i:0[ad]|2[27af]|5c)`) })
+
+// next reads one token or comment, and reports whether there was one.
+func (l *lexer) next() bool {
+	from := l.at
+	l.skipSpace()
+	if l.at == len(l.text) {
+		return false
+	}
+	rest := l.text[l.at:]
+	token := Token{Line: l.line, glued: l.at == from && l.at > 0}
+	size := l.commentLength(rest, token.glued)
+	if size > 0 {
+		token.Text = rest[:size]
+		l.comments = append(l.comments, token)
+	} else {
+		token.Kind, size = l.scan(rest)
+		token.Text = rest[:size]
+		l.tokens = append(l.tokens, token)
+		if token.Kind != String {
+			l.at += size
+			return true
 		}
-		if rest = strings.TrimLeftFunc(rest, isSpace); rest == "" || l.startsLineComment(whole[:len(whole)-len(rest)], rest) {
+	}
+	l.at += size
+	l.line += int32(strings.Count(token.Text, "\n"))
+	return true
+}
+
+// skipSpace leaves other blanks, such as the no-break space, to become tokens: most compilers refuse them.
+func (l *lexer) skipSpace() {
+	for ; l.at < len(l.text); l.at++ {
+		switch l.text[l.at] {
+		case '\n':
+			l.line++
+		case ' ', '\t', '\f':
+		case '\r':
+			l.unsure = true
+		default:
 			return
 		}
-		if l.language.HasBraces() && strings.HasPrefix(rest, "/*") {
-			l.until, rest = commentEnd, rest[2:]
-			continue
-		}
-		rest = rest[l.scanToken(rest, line):]
 	}
 }
 
-const commentEnd = "*/"
-
-func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
-
-func (l *lexer) startsLineComment(before, rest string) bool {
-	switch l.language {
-	case Python:
-		return rest[0] == '#'
-	case Script:
-		// Within a word, "#" is no comment: "$#", "${x#y}".
-		return rest[0] == '#' && (before == "" || strings.HasSuffix(before, " ") || strings.HasSuffix(before, "\t")) && !strings.HasPrefix(rest, "#{")
+func lineLength(text string) int {
+	if end := strings.IndexByte(text, '\n'); end >= 0 {
+		return end
 	}
-	return l.language.HasBraces() && strings.HasPrefix(rest, "//")
-}
-
-// resume reads on in a comment or string of several lines, and returns what follows it.
-func (l *lexer) resume(rest string) string {
-	if l.until == commentEnd {
-		_, after, closed := strings.Cut(rest, commentEnd)
-		if closed {
-			l.until = ""
-		}
-		return after
-	}
-	end := stringEnd(rest, l.until)
-	if end < 0 {
-		l.literal = append(l.literal, rest)
-		return ""
-	}
-	l.literal = append(l.literal, rest[:end])
-	l.endLiteral()
-	l.until = ""
-	return rest[end:]
-}
-
-func (l *lexer) endLiteral() {
-	l.add(String, `"`+strings.TrimSuffix(strings.Join(l.literal, "\n"), l.until)+`"`, l.literalLine)
-	l.literal = nil
-}
-
-// stringEnd returns the position just past the closing quote, or -1.
-func stringEnd(text, quote string) int {
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && quote != "`" {
-			i++
-		} else if text[i] == quote[0] && strings.HasPrefix(text[i:], quote) {
-			return i + len(quote)
-		}
-	}
-	return -1
-}
-
-// scanToken reads the token that starts rest, and returns its length.
-func (l *lexer) scanToken(rest string, line int) int {
-	size := wordLength(rest)
-	if size == 0 || l.language == Python && size <= 2 && strings.Trim(rest[:size], "rRbBfFuU") == "" {
-		if length := l.scanString(rest, size, line); length > 0 {
-			return length
-		}
-	}
-	kind := Name
-	switch {
-	case isDigit(rest[0]), rest[0] == '.' && len(rest) > 1 && isDigit(rest[1]):
-		kind, size = Number, numberLength(rest)
-	case size == 0:
-		kind, size = Operator, operatorLength(rest)
-	case l.language.isKeyword(rest[:size]):
-		kind = Keyword
-	}
-	l.add(kind, rest[:size], line)
-	return size
-}
-
-// scanString reads a string whose quote follows a prefix of that length. It returns 0 if none does.
-func (l *lexer) scanString(rest string, prefix, line int) int {
-	body := rest[prefix:]
-	if l.language == Text || body == "" {
-		return 0
-	}
-	switch {
-	case strings.HasPrefix(body, `"""`), l.language == Python && strings.HasPrefix(body, "'''"):
-		l.until, l.literalLine = body[:3], line
-		return prefix + 3
-	case body[0] == '`' && l.language == GoLike:
-		l.until, l.literalLine = "`", line
-		return 1
-	case body[0] != '"' && body[0] != '\'', strings.Contains(l.unclosed, body[:1]):
-		return 0
-	}
-	end := stringEnd(body[1:], body[:1])
-	if end < 0 {
-		l.unclosed += body[:1]
-		return 0
-	}
-	text := rest[:prefix+1+end]
-	if content := body[1:end]; l.language == Python && body[0] == '\'' && !strings.Contains(content, `"`) {
-		text = rest[:prefix] + `"` + content + `"`
-	}
-	l.add(String, text, line)
 	return len(text)
 }
 
-func (l *lexer) add(kind TokenKind, text string, line int) {
-	// "List<List<T> >" and "List<List<T>>" are the same.
-	if last := len(l.tokens) - 1; text == ">" && last >= 0 && l.language.HasBraces() && (l.tokens[last].Text == ">" || l.tokens[last].Text == ">>") {
-		l.tokens[last].Text += ">"
-		return
+// commentLength measures the comment that starts rest, if one does.
+func (l *lexer) commentLength(rest string, glued bool) int {
+	switch {
+	case rest[0] == '#':
+		isShebang := strings.HasPrefix(rest, "#!/") && l.language != lang.Text
+		// Within a word of a script, "#" is no comment: "$#", "${x#y}".
+		if isShebang || l.language == lang.Python || l.language == lang.Script && !glued && !strings.HasPrefix(rest, "#{") {
+			return l.lineCommentLength(rest)
+		}
+	case rest[0] != '/' || !l.language.HasBraces():
+	case strings.HasPrefix(rest, "//"):
+		return l.lineCommentLength(rest)
+	case strings.HasPrefix(rest, "/*"):
+		return l.blockCommentLength(rest)
 	}
-	l.tokens = append(l.tokens, Token{Text: text, Kind: kind, Line: int32(line)})
+	return 0
+}
+
+func (l *lexer) lineCommentLength(rest string) int {
+	size := lineLength(rest)
+	// To some compilers these end the line too.
+	l.unsure = l.unsure || strings.Contains(rest[:size], "\r") || strings.Contains(rest[:size], "\u2028") || strings.Contains(rest[:size], "\u2029")
+	return size
+}
+
+func (l *lexer) blockCommentLength(rest string) int {
+	for i, depth := 2, 1; i+1 < len(rest); i++ {
+		switch {
+		case rest[i] == '*' && rest[i+1] == '/':
+			if depth, i = depth-1, i+1; depth == 0 {
+				return i + 1
+			}
+		case rest[i] == '/' && rest[i+1] == '*' && l.table.NestedComments:
+			depth, i = depth+1, i+1
+		}
+	}
+	l.end = inComment
+	return len(rest)
+}
+
+// scan measures the token that starts rest.
+func (l *lexer) scan(rest string) (TokenKind, int) {
+	word := wordLength(rest)
+	if size := l.stringLength(rest, word); size > 0 {
+		if rest[0] == '`' && l.language == lang.Kotlin {
+			return Name, size
+		}
+		return String, size
+	}
+	switch {
+	case isDigit(rest[0]), rest[0] == '.' && len(rest) > 1 && isDigit(rest[1]) && !l.last().endsOperand():
+		return Number, l.numberLength(rest)
+	case word > 0:
+		return l.scanWord(rest, word)
+	case rest[0] == '\'' && l.language == lang.Rust && wordLength(rest[1:]) > 0:
+		return Name, 1 + wordLength(rest[1:]) // a lifetime
+	case l.language.IsECMAScript():
+		if size := l.scanECMAScript(rest); size > 0 {
+			return String, size
+		}
+	}
+	return Operator, l.operatorLength(rest)
+}
+
+// last returns the last token, or an empty one.
+func (l *lexer) last() Token {
+	if len(l.tokens) == 0 {
+		return Token{}
+	}
+	return l.tokens[len(l.tokens)-1]
+}
+
+func (l *lexer) scanWord(rest string, size int) (TokenKind, int) {
+	if l.table.Keywords.Has(rest[:size]) {
+		// Java has "A.this" and "A.class". Elsewhere a member may have any name.
+		if before := l.last().Text; before != "." && before != "?." || l.table.Layout != lang.LineEnds {
+			return Keyword, size
+		}
+	}
+	if l.language == lang.Rust && size+1 < len(rest) && rest[size] == '!' && strings.IndexByte("([{", rest[size+1]) >= 0 {
+		size++ // a macro
+	}
+	return Name, size
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
 func wordLength(text string) int {
 	for i, r := range text {
-		if r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) {
+		switch {
+		case r < utf8.RuneSelf:
+			if c := byte(r); !isLetter(c) && !isDigit(c) && c != '_' && c != '$' {
+				return i
+			}
+		case !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r):
 			return i
 		}
 	}
 	return len(text)
 }
 
-func numberLength(text string) int {
+func (l *lexer) numberLength(text string) int {
+	hasRanges := l.language == lang.Rust || l.language == lang.Kotlin
 	for i := 1; i < len(text); i++ {
-		c, lower := text[i], text[i]|0x20
-		exponentSign := (c == '-' || c == '+') && text[i-1]|0x20 == 'e' && text[1]|0x20 != 'x'
-		if !isDigit(c) && c != '.' && c != '_' && (lower < 'a' || lower > 'z') && !exponentSign {
+		c, exponent := text[i], byte('e')
+		if text[1]|0x20 == 'x' {
+			exponent = 'p'
+		}
+		switch {
+		case c == '.' && hasRanges && i+1 < len(text) && (text[i+1] == '.' || isLetter(text[i+1])):
+			return i
+		case isDigit(c), isLetter(c), c == '.', c == '_', (c == '-' || c == '+') && text[i-1]|0x20 == exponent:
+		default:
 			return i
 		}
 	}
 	return len(text)
 }
 
-func operatorLength(text string) int {
-	for size := min(4, len(text)); size > 1; size-- {
-		switch text[:size] {
-		case ">>>=", "<<=", ">>=", ">>>", "===", "!==", "**=", "//=", "...", "==", "!=", "<=", ">=", "&&", "||", "++", "--",
-			"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<", ">>", "->", "=>", "::", ":=", "**", "//":
+func (l *lexer) operatorLength(text string) int {
+	operators := l.table.Operators
+	if l.language == lang.Text {
+		operators = lang.Script.Table().Operators
+	}
+	signs := 0
+	for signs < min(4, len(text)) && strings.IndexByte("=<>!&|+-*/%^:.?@", text[signs]) >= 0 {
+		signs++
+	}
+	for size := signs; size > 1; size-- {
+		if operators.Has(text[:size]) {
 			return size
 		}
 	}

@@ -1,36 +1,53 @@
 package syntax
 
+import (
+	"iter"
+
+	"qtr/internal/lang"
+)
+
 // blockIndent is how much deeper the body of "if x: y" counts than its header.
 const blockIndent = 4
 
-// splitLines cuts tokens into logical lines: in Python, brackets and backslashes join physical ones.
-func splitLines(tokens []Token, lines []string, language Language) []Statement {
+// splitLines makes statements of logical lines.
+func splitLines(tokens []Token, lines []string, language lang.Language) []Statement {
 	var statements []Statement
-	start, brackets := 0, 0
-	if language == Python {
-		brackets = unopenedBrackets(tokens)
-	}
-	for i, token := range tokens {
-		if language == Python && token.Opens() {
-			brackets++
-		} else if token.Closes() && brackets > 0 {
-			brackets--
-		}
-		if i+1 < len(tokens) {
-			next := tokens[i+1]
-			if next.Line == token.lastLine() || language == Python && continues(token, next, brackets) {
-				continue
-			}
-		}
-		logical := Statement{Tokens: tokens[start : i+1 : i+1], Depth: indentation(lines[tokens[start].Line])}
-		if language == Python {
-			statements = appendPython(statements, logical)
+	for logical := range logicalLines(tokens, language) {
+		statement := Statement{Tokens: logical, Depth: indentation(lines[logical[0].Line])}
+		if language == lang.Python {
+			statements = appendPython(statements, statement)
 		} else {
-			statements = append(statements, logical)
+			statements = append(statements, statement)
 		}
-		start, brackets = i+1, 0
 	}
 	return statements
+}
+
+// logicalLines cuts tokens at line ends, except where Python's brackets and backslashes join lines.
+func logicalLines(tokens []Token, language lang.Language) iter.Seq[[]Token] {
+	return func(yield func([]Token) bool) {
+		start, brackets := 0, 0
+		if language == lang.Python {
+			brackets = unopenedBrackets(tokens)
+		}
+		for i, token := range tokens {
+			if language == lang.Python && token.Opens() {
+				brackets++
+			} else if token.Closes() && brackets > 0 {
+				brackets--
+			}
+			if i+1 < len(tokens) {
+				next := tokens[i+1]
+				if next.Line == token.lastLine() || language == lang.Python && continues(token, next, brackets) {
+					continue
+				}
+			}
+			if !yield(tokens[start : i+1 : i+1]) {
+				return
+			}
+			start, brackets = i+1, 0
+		}
+	}
 }
 
 // continues reports whether next, the first token of its line, belongs with the token before it.
@@ -72,6 +89,8 @@ func indentation(line string) int {
 			columns++
 		case '\t':
 			columns += 8 - columns%8
+		case '\f':
+			columns = 0
 		default:
 			return columns
 		}
@@ -112,6 +131,7 @@ func headsPythonBlock(t Token) bool {
 func dropPythonLayout(tokens []Token) []Token {
 	kept := tokens[:0]
 	var needsComma []bool // for each open bracket
+	ownCommas := false    // "for" and "lambda" have commas that make no tuple
 	for i, token := range tokens {
 		last := len(needsComma) - 1
 		switch {
@@ -123,11 +143,14 @@ func dropPythonLayout(tokens []Token) []Token {
 		case last < 0:
 		case token.Closes():
 			needsComma = needsComma[:last]
+		case token.Text == "for", token.Text == "lambda":
+			needsComma[last], ownCommas = true, true
 		case token.Text == ",":
-			if i+1 < len(tokens) && tokens[i+1].Closes() && !needsComma[last] {
+			follows := kept[len(kept)-1].endsOperand()
+			if follows && i+1 < len(tokens) && tokens[i+1].Closes() && !needsComma[last] {
 				continue
 			}
-			needsComma[last] = false
+			needsComma[last] = needsComma[last] && ownCommas
 		}
 		kept = append(kept, token)
 	}

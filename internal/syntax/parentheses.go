@@ -1,6 +1,10 @@
 package syntax
 
-import "slices"
+import (
+	"slices"
+
+	"qtr/internal/lang"
+)
 
 // Levels of precedence that the rules below name. Binary operators lie between them.
 const (
@@ -19,11 +23,11 @@ const (
 )
 
 // precedence gives the level of a binary operator, or looseLevel for any other text.
-func precedence(operator string, language Language) int {
+func precedence(operator string, language lang.Language) int {
 	switch operator {
 	case "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", ">>>=", "**=", "//=", ":=":
 		return assignmentLevel
-	case "?", ":", "if", "else":
+	case "?", ":", "?:", "??", "if", "else":
 		return choiceLevel
 	case "||", "or":
 		return orLevel
@@ -38,12 +42,12 @@ func precedence(operator string, language Language) int {
 	case "&":
 		return 9
 	case "==", "!=", "===", "!==":
-		if language == Python {
+		if language == lang.Python {
 			return comparisonLevel
 		}
 		return 10
 	case "<", ">", "<=", ">=", "instanceof", "in", "is":
-		if language == Python {
+		if language == lang.Python {
 			return comparisonLevel
 		}
 		return 11
@@ -67,7 +71,7 @@ type group struct {
 }
 
 // dropParentheses removes the parentheses that precedence makes needless. It reuses the memory of tokens.
-func dropParentheses(tokens []Token, language Language) []Token {
+func dropParentheses(tokens []Token, language lang.Language) []Token {
 	var groups []group
 	var needless []int
 	// left is the level of the operator that awaits an operand, or keepLevel where a parenthesis would not group.
@@ -76,6 +80,9 @@ func dropParentheses(tokens []Token, language Language) []Token {
 		level := primaryLevel
 		switch last := len(groups) - 1; {
 		case token.Opens():
+			if token.leads {
+				left = keepLevel
+			}
 			groups = append(groups, group{open: i, left: left, inner: primaryLevel})
 			left, afterOperand = looseLevel, false
 		case token.Closes() && last >= 0:
@@ -85,13 +92,14 @@ func dropParentheses(tokens []Token, language Language) []Token {
 			if token.Text != ")" || g.left == keepLevel {
 				break
 			}
-			if language != Python && isCast(tokens, g.open, i) {
+			if language != lang.Python && isCast(tokens, g.open, i) {
 				level, left, afterOperand = unaryLevel, unaryLevel, false
 			} else if i > g.open+1 && g.isNeedless(rightLevel(tokens[i+1:], language), language) {
 				level, needless = g.inner, append(needless, g.open, i)
 			}
 		default:
-			level, left = levels(token, i, afterOperand, language)
+			// The "not" of "is not" is binary too.
+			level, left = levels(token, i, afterOperand || token.Text == "not" && i > 0 && tokens[i-1].Text == "is", language)
 			afterOperand = token.endsOperand()
 		}
 		if last := len(groups) - 1; last >= 0 {
@@ -105,10 +113,10 @@ func dropParentheses(tokens []Token, language Language) []Token {
 }
 
 // levels returns how loosely tokens[i] binds the expression that it is in, and how tightly what follows it.
-func levels(token Token, i int, afterOperand bool, language Language) (inner, left int) {
+func levels(token Token, i int, afterOperand bool, language lang.Language) (inner, left int) {
 	switch token.Text {
 	case "for":
-		if language != Python {
+		if language != lang.Python {
 			return keepLevel, keepLevel
 		}
 		return keepLevel, looseLevel
@@ -119,10 +127,10 @@ func levels(token Token, i int, afterOperand bool, language Language) (inner, le
 	case "return", "throw", "raise", "assert", "elif":
 		return keepLevel, looseLevel
 	case "if", "while":
-		if language != Python {
+		if language != lang.Python {
 			return keepLevel, keepLevel
 		}
-		if i == 0 {
+		if i == 0 || token.leads {
 			return keepLevel, looseLevel
 		}
 	case "not":
@@ -146,12 +154,12 @@ func levels(token Token, i int, afterOperand bool, language Language) (inner, le
 }
 
 // rightLevel gives the level of the operator that starts rest.
-func rightLevel(rest []Token, language Language) int {
+func rightLevel(rest []Token, language lang.Language) int {
 	if len(rest) == 0 {
 		return looseLevel
 	}
 	switch rest[0].Text {
-	case ".", "[", "(", "++", "--", "::":
+	case ".", "?.", "!!", "[", "(", "++", "--", "::":
 		return primaryLevel
 	case "->", "=>":
 		return primaryLevel + 1
@@ -161,12 +169,12 @@ func rightLevel(rest []Token, language Language) int {
 	return precedence(rest[0].Text, language)
 }
 
-func (g group) isNeedless(right int, language Language) bool {
+func (g group) isNeedless(right int, language lang.Language) bool {
 	if g.inner == primaryLevel {
 		return right <= primaryLevel
 	}
 	// Other languages rank their bit operators and comparisons in ways of their own.
-	if language != Java && language != Python && max(g.left, right) > andLevel {
+	if language != lang.Java && language != lang.Python && max(g.left, right) > andLevel {
 		return false
 	}
 	associative := g.inner == orLevel || g.inner == andLevel

@@ -1,8 +1,8 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 )
 
 // A Kind says what a statement does.
@@ -64,6 +64,8 @@ func (s Statement) Condition() []Token {
 	if s.Tokens[0].Text == "else" {
 		condition = condition[1:]
 	}
+	// Go may put a statement first.
+	condition = condition[Index(condition, func(t Token) bool { return t.Text == ";" })+1:]
 	if len(condition) > 1 && condition[0].Text == "(" && Closer(condition, 0) == len(condition)-1 {
 		return condition[1 : len(condition)-1]
 	}
@@ -88,22 +90,35 @@ func (s Statement) Name() string {
 		if target, _ := s.Assignment(); target != nil {
 			tokens = target
 		}
+		if name := declaredName(s.Tokens); name != "" {
+			return name
+		}
 		if at := Index(tokens, func(t Token) bool { return t.Text == "[" || t.Text == ":" }); at > 0 && s.Kind == Assign {
 			tokens = tokens[:at]
 		}
 		return nameAt(tokens, len(tokens)-1)
 	case Function, Call, Throw:
-		name := ""
+		name := declaredName(tokens)
+		if name != "" && s.Kind == Function {
+			return name
+		}
 		for i := 1; i < len(tokens) && (name == "" || s.Kind == Call); i++ {
 			if tokens[i].Text == "(" {
-				name, i = nameAt(tokens, i-1), Closer(tokens, i)
+				name, i = nameBefore(tokens, i), Closer(tokens, i)
 			}
 		}
-		if name == "" && s.Kind == Throw {
+		switch {
+		case name == "" && s.Kind == Throw:
 			return nameAt(tokens, 1)
+		case name == "" && s.Kind == Call: // with a lambda and no parentheses
+			brace := slices.IndexFunc(tokens, func(t Token) bool { return t.Text == "{" })
+			return cmp.Or(nameAt(tokens, brace-1), nameAt(tokens, len(tokens)-1))
 		}
 		return name
 	case Catch:
+		if colon := slices.IndexFunc(tokens, func(t Token) bool { return t.Text == ":" }); colon > 0 {
+			return nameAt(tokens, colon+1)
+		}
 		return nameAt(tokens, slices.IndexFunc(tokens, func(t Token) bool { return t.Kind == Name }))
 	}
 	return ""
@@ -116,108 +131,29 @@ func nameAt(tokens []Token, i int) string {
 	return tokens[i].Text
 }
 
-func isAssignment(t Token) bool {
-	return t.Kind == Operator && strings.HasSuffix(t.Text, "=") && precedence(t.Text, Java) == assignmentLevel
+// nameBefore returns the name before the parenthesis at open, and before any type parameters.
+func nameBefore(tokens []Token, open int) string {
+	at := open - 1
+	if tokens[at].Text == ">" && tokens[at].glued && tokens[open].glued && tokens[0].Text != "throw" {
+		at = slices.IndexFunc(tokens[:open], func(t Token) bool { return t.Text == "<" && t.glued }) - 1
+	}
+	return nameAt(tokens, at)
 }
 
-func isClassKeyword(t Token) bool {
-	return t.Text == "class" || t.Text == "interface" || t.Text == "enum"
-}
-
-func classify(s Statement, language Language) Kind {
-	tokens := s.Tokens
-	if language == Text {
-		return Other
-	}
-	if kind := kindByKeyword(s); kind != Other {
-		return kind
-	}
-	assignment := Index(tokens, isAssignment)
-	call := Index(tokens, func(t Token) bool { return t.Text == "(" })
-	class := Index(tokens, isClassKeyword)
-	switch {
-	case assignment > 1 && endsType(tokens[assignment-2]) && tokens[assignment-1].Kind == Name:
-		return Declare
-	case assignment > 0:
-		return Assign
-	case class >= 0 && nameAt(tokens, class+1) != "":
-		return Class
-	case call > 1 && tokens[call-1].Kind == Name && language.HasBraces() && (endsType(tokens[call-2]) || s.Opens && tokens[call-2].Text == "::"):
-		return Function
-	case s.Opens && call < 0:
-		return Block
-	case call > 0:
-		return Call
-	case len(tokens) > 1 && (tokens[0].Text == "++" || tokens[0].Text == "--" || tokens[len(tokens)-1].Text == "++" || tokens[len(tokens)-1].Text == "--"):
-		return Assign
-	case len(tokens) > 1 && language.HasBraces() && endsType(tokens[len(tokens)-2]) && tokens[len(tokens)-1].Kind == Name:
-		return Declare
-	}
-	return Other
-}
-
-// endsType reports whether a name that follows the token is being declared.
-func endsType(t Token) bool {
-	return t.Kind == Name || t.Kind == Keyword && t.Text != "new" || t.Text == "]" || t.Text == ">" || t.Text == ">>" || t.Text == "*"
-}
-
-func kindByKeyword(s Statement) Kind {
-	first, second := s.Tokens[0], ""
-	if len(s.Tokens) > 1 {
-		second = s.Tokens[1].Text
-	}
-	switch {
-	case first.Text == "}" && second == "":
-		return End
-	case first.Text == "@":
-		return Annotation
-	case first.Text == "async" && second == "def", s.Opens && (first.Text == "fn" || second == "fn"):
-		return Function
-	case first.Kind != Keyword:
-		return Other
-	}
-	switch first.Text {
-	case "if":
-		return If
-	case "elif":
-		return ElseIf
-	case "else":
-		if second == "if" {
-			return ElseIf
+// declaredName returns the name of "let x: T = ..." or "x, err := ...", where it comes first, or "".
+func declaredName(tokens []Token) string {
+	for i, token := range tokens[:min(len(tokens), 5)] {
+		switch {
+		case token.Kind == Keyword && variableKeywords.Has(token.Text):
+			if i+2 < len(tokens) && tokens[i+1].Text == "mut" {
+				i++
+			}
+			return nameAt(tokens, i+1)
+		case token.Text == ":=":
+			return nameAt(tokens, 0)
+		case token.Opens():
+			return ""
 		}
-		return Else
-	case "for", "while", "do":
-		return Loop
-	case "try":
-		return Try
-	case "catch", "except":
-		return Catch
-	case "finally":
-		return Finally
-	case "switch":
-		return Switch
-	case "with":
-		return Block
-	case "def", "func", "function", "fun":
-		return Function
-	case "case", "default":
-		if !s.Opens || first.Text == "case" || second == ":" {
-			return Case
-		}
-	case "return":
-		return Return
-	case "throw", "raise":
-		return Throw
-	case "break":
-		return Break
-	case "continue":
-		return Continue
-	case "import", "from", "package":
-		return Import
-	case "assert":
-		return Assert
-	case "pass":
-		return Pass
 	}
-	return Other
+	return ""
 }

@@ -20,6 +20,8 @@ type Token struct {
 	// Line is the index, in the fragment, of the line on which the token starts.
 	Line int32
 	Kind TokenKind
+	// glued is true if no space precedes it, and leads if it starts a logical line of Python.
+	glued, leads bool
 }
 
 // Opens reports whether the token is an opening bracket.
@@ -32,7 +34,9 @@ func (t Token) Closes() bool { return t.Text == ")" || t.Text == "]" || t.Text =
 func (t Token) IsConstant() bool { return t.IsNull() || t.IsBoolean() }
 
 // IsNull reports whether the token is the null value.
-func (t Token) IsNull() bool { return t.Text == "null" || t.Text == "None" || t.Text == "nil" }
+func (t Token) IsNull() bool {
+	return t.Text == "null" || t.Text == "None" || t.Text == "nil" || t.Text == "undefined" && t.Kind == Keyword
+}
 
 // IsBoolean reports whether the token is a truth value.
 func (t Token) IsBoolean() bool {
@@ -41,7 +45,8 @@ func (t Token) IsBoolean() bool {
 
 // Unquoted returns what stands between the quotes of a string.
 func (t Token) Unquoted() string {
-	return strings.Trim(strings.TrimLeft(t.Text, "rRbBfFuU"), "\"'`")
+	_, _, body := splitString(t.Text)
+	return body
 }
 
 func (t Token) lastLine() int32 {
@@ -55,7 +60,7 @@ func (t Token) lastLine() int32 {
 func (t Token) endsOperand() bool {
 	switch t.Kind {
 	case Operator:
-		return t.Closes() || t.Text == "++" || t.Text == "--"
+		return t.Closes() || t.Text == "++" || t.Text == "--" || t.Text == "!!"
 	case Keyword:
 		return t.IsConstant() || t.Text == "this" || t.Text == "super" || t.Text == "class"
 	}
@@ -115,15 +120,15 @@ func Render(tokens []Token) string {
 func spaced(tokens []Token, i int) bool {
 	previous, token := tokens[i-1], tokens[i]
 	switch previous.Text {
-	case "(", "[", "{", ".", "!", "~", "@", "::":
+	case "(", "[", "{", ".", "?.", "!", "~", "@", "::":
 		return false
-	case "-", "+", "*", "**", "++", "--":
+	case "-", "+", "*", "&", "**", "++", "--":
 		if token.Kind != Operator && (i < 2 || !tokens[i-2].endsOperand()) {
 			return false
 		}
 	}
 	switch token.Text {
-	case ")", "]", "}", ".", ",", ";", ":", "::":
+	case ")", "]", "}", ".", "?.", "!!", ",", ";", ":", "::":
 		return false
 	case "(", "[", "++", "--":
 		return !previous.endsOperand() && (previous.Kind != Keyword || token.Text != "[" || i+1 == len(tokens) || tokens[i+1].Text != "]")

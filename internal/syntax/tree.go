@@ -1,120 +1,180 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
-	java "github.com/tree-sitter/tree-sitter-java/bindings/go"
-	python "github.com/tree-sitter/tree-sitter-python/bindings/go"
 )
 
-// A Tree is the syntax tree of a whole Java or Python file. It is not safe for concurrent use.
-type Tree struct {
-	language Language
-	source   []byte
-	tree     *sitter.Tree
+// withTree parses the file and lends out the root of its tree. It does nothing for a language without a grammar.
+func (f *File) withTree(use func(root *sitter.Node, source []byte)) {
+	if f.language.IsFamily() {
+		return
+	}
+	grammar := f.language.Table().Grammar(f.extension())
+	if grammar == nil {
+		return
+	}
+	parser := sitter.NewParser()
+	defer parser.Close()
+	if err := parser.SetLanguage(sitter.NewLanguage(grammar)); err != nil {
+		panic(err) // the grammars are linked in, so their version cannot be wrong
+	}
+	source := []byte(strings.Join(f.lines, "\n") + "\n")
+	tree := parser.Parse(source, nil)
+	defer tree.Close()
+	use(tree.RootNode(), source)
 }
 
-// A Method is a method or function of a file.
-type Method struct {
-	// Name includes the enclosing classes, as in "Parser.next".
+// walk visits the nodes of a tree in order, and enters those for which visit returns true.
+func walk(root *sitter.Node, visit func(node *sitter.Node, depth int) bool) {
+	cursor := root.Walk()
+	defer cursor.Close()
+	for depth := 0; ; {
+		if visit(cursor.Node(), depth) && cursor.GotoFirstChild() {
+			depth++
+			continue
+		}
+		for !cursor.GotoNextSibling() {
+			if depth--; !cursor.GotoParent() {
+				return
+			}
+		}
+	}
+}
+
+// A span is a run of lines, counted from 1.
+type span struct{ first, last int }
+
+func spanOf(node *sitter.Node) span {
+	return span{int(node.StartPosition().Row) + 1, int(node.EndPosition().Row) + 1}
+}
+
+// grammarErrors returns the places that the grammar cannot read. It may be the grammar that is at fault.
+func (f *File) grammarErrors() (spans []span) {
+	f.withTree(func(root *sitter.Node, _ []byte) {
+		walk(root, func(node *sitter.Node, _ int) bool {
+			if node.IsError() || node.IsMissing() {
+				spans = append(spans, spanOf(node))
+				return false
+			}
+			return node.HasError()
+		})
+		if spans == nil && root.HasError() { // what is missing is a hidden node
+			spans = []span{spanOf(root)}
+		}
+	})
+	return spans
+}
+
+// leaves lists the shape and the words of the tree, without plain comments. It is nil if the file does not parse.
+func (f *File) leaves() (words []string) {
+	f.withTree(func(root *sitter.Node, source []byte) {
+		if root.HasError() {
+			return
+		}
+		walk(root, func(node *sitter.Node, depth int) bool {
+			kind := node.Kind()
+			isLeaf := node.ChildCount() == 0 || kind == "string" || kind == "template_string"
+			switch {
+			case kind == "comment":
+				if text := node.Utf8Text(source); f.language.Table().Directives.Match(text) {
+					words = append(words, text)
+				}
+			case isLeaf:
+				words = append(words, node.Utf8Text(source))
+			case kind == "jsx_element": // its blanks belong to no node
+				words = append(words, node.Utf8Text(source))
+				return false
+			default:
+				words = append(words, kind+string(rune(depth)))
+			}
+			return !isLeaf
+		})
+	})
+	return words
+}
+
+// An Outline lists what a file imports and declares.
+type Outline struct {
+	// Imports are the statements as written, with the package clause if there is one.
+	Imports []string
+	// Declarations are in the order of the file, so each comes before those within it.
+	Declarations []Declaration
+}
+
+// A Declaration is a function, a method or a type.
+type Declaration struct {
+	// Name includes the enclosing declarations, as in "Parser.next". It is empty for a callback.
 	Name string
 	// Header is the line that declares it, without indentation.
 	Header string
 	// First and Last are its lines, counted from 1.
 	First, Last int
+	Function    bool
 }
 
-// Parse parses a file. It returns nil if the name is not that of a Java or Python file.
-// The methods of a nil Tree find nothing.
-func Parse(name string, source []byte) *Tree {
-	language := LanguageOf(name)
-	var grammar *sitter.Language
-	switch {
-	case language == Java:
-		grammar = sitter.NewLanguage(java.Language())
-	case language == Python && !strings.HasSuffix(name, ".pyx"):
-		grammar = sitter.NewLanguage(python.Language())
-	default:
-		return nil
-	}
-	parser := sitter.NewParser()
-	defer parser.Close()
-	if err := parser.SetLanguage(grammar); err != nil {
-		panic(err) // the grammars are linked in, so their version cannot be wrong
-	}
-	return &Tree{language: language, source: source, tree: parser.Parse(source, nil)}
-}
-
-// Close frees the tree.
-func (t *Tree) Close() {
-	if t != nil {
-		t.tree.Close()
-	}
-}
-
-// ErrorLine returns the line, counted from 1, of the first syntax error, or 0 if there is none.
-func (t *Tree) ErrorLine() int {
-	if t == nil {
-		return 0
-	}
-	if node := t.tree.RootNode(); node.HasError() {
-		return int(firstError(node).StartPosition().Row) + 1
-	}
-	if t.language != Python {
-		return 0
-	}
-	// The grammar forgives bad indentation, which Python does not.
-	statements, _ := Reader{Language: Python, keepDocstrings: true}.Statements(strings.Split(string(t.source), "\n"), State{})
-	end := Statement{Tokens: []Token{{Line: int32(t.tree.RootNode().EndPosition().Row)}}}
-	statements = append(append([]Statement{{}}, statements...), end)
-	if at := Misindented(statements); at >= 0 {
-		return int(statements[at].Tokens[0].Line) + 1
-	}
-	return 0
-}
-
-func firstError(node *sitter.Node) *sitter.Node {
-	cursor := node.Walk()
-	defer cursor.Close()
-	for cursor.GotoFirstChild() {
-		for !cursor.Node().HasError() {
-			if !cursor.GotoNextSibling() {
-				return node
+// Outline parses the file. The result is empty for a language without a grammar.
+func (f *File) Outline() *Outline {
+	outline, table := &Outline{}, f.language.Table()
+	f.withTree(func(root *sitter.Node, source []byte) {
+		var names []string // of the nodes on the way down, by depth
+		walk(root, func(node *sitter.Node, depth int) bool {
+			kind, lines := node.Kind(), spanOf(node)
+			names = append(names[:depth], "")
+			switch isFunction := table.Functions.Has(kind); {
+			case !node.IsNamed():
+			case table.Imports.Has(kind) && depth <= 2:
+				outline.Imports = append(outline.Imports, strings.TrimSpace(node.Utf8Text(source)))
+				return false
+			case isFunction || table.Types.Has(kind):
+				d := Declaration{Header: f.lines[lines.first-1], First: lines.first, Last: min(lines.last, len(f.lines)), Function: isFunction}
+				if name := nameNode(node); name != nil {
+					names[depth], d.Header = receiver(node, source)+name.Utf8Text(source), f.lines[spanOf(name).first-1]
+					d.Name = strings.Join(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }), ".")
+				}
+				if d.Header = strings.TrimSpace(d.Header); d.Name != "" || d.First < d.Last {
+					outline.Declarations = append(outline.Declarations, d)
+				}
 			}
-		}
-		node = cursor.Node()
-	}
-	return node
+			// What fits on a line, below the top, is not worth the walk.
+			return lines.first < lines.last || depth < 2
+		})
+	})
+	return outline
 }
 
-// Enclosing returns the innermost method around a line, counted from 1.
-func (t *Tree) Enclosing(line int) (method Method, found bool) {
-	if t == nil || line < 1 {
-		return method, false
+// nameNode finds the name of a declaration, which for "const f = () => {}" is its parent's.
+func nameNode(node *sitter.Node) *sitter.Node {
+	if node.Kind() == "impl_item" {
+		return node.ChildByFieldName("type")
 	}
-	row := uint(line - 1)
-	cursor := t.tree.Walk()
-	defer cursor.Close()
-	var names []string
-	for cursor.GotoFirstChildForPoint(sitter.Point{Row: row}) != nil && cursor.Node().StartPosition().Row <= row {
-		node := cursor.Node()
-		switch node.Kind() {
-		case "class_declaration", "interface_declaration", "enum_declaration", "record_declaration", "class_definition":
-			if name := node.ChildByFieldName("name"); name != nil {
-				names = append(names, name.Utf8Text(t.source))
-			}
-		case "method_declaration", "constructor_declaration", "function_definition":
-			if name := node.ChildByFieldName("name"); name != nil {
-				header, _, _ := strings.Cut(string(t.source[name.StartByte()-name.StartPosition().Column:node.EndByte()]), "\n")
-				method, found = Method{
-					Name:   strings.Join(append(names, name.Utf8Text(t.source)), "."),
-					Header: strings.TrimSpace(header),
-					First:  int(node.StartPosition().Row) + 1,
-					Last:   int(node.EndPosition().Row) + 1,
-				}, true
-			}
+	name := node.ChildByFieldName("name")
+	for _, field := range []string{"name", "key", "left", "property"} {
+		if name == nil {
+			name = node.Parent().ChildByFieldName(field)
 		}
 	}
-	return method, found
+	return name
+}
+
+// receiver returns "T." for a method of Go's type T.
+func receiver(node *sitter.Node, source []byte) string {
+	parameters := node.ChildByFieldName("receiver")
+	if parameters == nil {
+		return ""
+	}
+	name, _, _ := strings.Cut(strings.Trim(parameters.Utf8Text(source), "()"), "[")
+	return name[strings.LastIndexAny(name, " *")+1:] + "."
+}
+
+// Enclosing returns the innermost named function around a line, counted from 1, or else the outermost callback.
+func (o *Outline) Enclosing(line int) (function Declaration, found bool) {
+	for _, d := range o.Declarations {
+		if d.Function && d.First <= line && line <= d.Last && (d.Name != "" || !found) {
+			function, found = d, true
+		}
+	}
+	return function, found
 }

@@ -17,16 +17,11 @@ func newIndex(paths []string) index {
 	return byName
 }
 
-func (x index) has(name string) bool { return slices.Contains(x[path.Base(name)], name) }
-
 // find returns the files that a diff's path may mean, the likeliest first. Tools put
 // a scratch folder before the true path, or start it at the source folder, or both.
 func (x index) find(name string) []string {
 	if stem, ok := strings.CutSuffix(name, "java"); ok && path.Ext(name) == "" {
 		name = stem + ".java" // Astor loses the dot.
-	}
-	if x.has(name) {
-		return []string{name}
 	}
 	wanted := strings.Split(strings.TrimPrefix(name, "/"), "/")
 	isAbsolute := path.IsAbs(name) || strings.Contains(wanted[0], ":")
@@ -55,3 +50,5 @@ func sharedTail(a, b []string) int {
 	}
 	return n
 }
+
+func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }

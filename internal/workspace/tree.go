@@ -4,20 +4,13 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync"
 
 	"qtr/data/patch"
 	"qtr/internal/filename"
 	"qtr/internal/git"
-	"qtr/internal/text"
 )
-
-// maxFileBytes is the size of the largest source file that a patch is tried on.
-const maxFileBytes = 16 << 20
 
 // A Tree is a folder of source, which may be a git clone. It is safe for concurrent use.
 type Tree struct {
@@ -32,12 +25,16 @@ func Open(dir string) (*Tree, error) {
 		return nil, fmt.Errorf("%s is not a folder; give the folder of the project's source", dir)
 	}
 	has := func(name string) bool { return filename.Exists(dir, name) }
-	tree := &Tree{dir: dir, isClone: has(".git")}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	tree := &Tree{dir: absolute, isClone: has(".git")}
 	if bare := has("HEAD") && has("objects") && has("refs"); bare {
 		tree.isClone = true
 		return tree, nil
 	}
-	tree.working = newSnapshot(sync.OnceValues(tree.listFolder), tree.readFromFolder)
+	tree.working = newSnapshot(absolute, "", folderStore(absolute))
 	return tree, nil
 }
 
@@ -66,52 +63,18 @@ func (t *Tree) At(ctx context.Context, commit string) (*Snapshot, error) {
 	case err != nil:
 		return nil, err
 	}
-	list := func() (index, error) {
-		paths, err := repo.Paths(ctx, id)
-		return newIndex(paths), err
-	}
-	return newSnapshot(sync.OnceValues(list), func(path string) ([]byte, error) { return repo.File(ctx, id, path) }), nil
+	return newSnapshot(t.dir, id, commitStore{repo, id}), nil
 }
 
-// Try is [Snapshot.Try] at a commit, which may be empty.
+// Try is [Snapshot.Apply] at a commit, which may be empty.
 func (t *Tree) Try(ctx context.Context, commit string, p *patch.Patch) (*patch.Patch, error) {
 	snapshot, err := t.At(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	return snapshot.Try(ctx, p)
-}
-
-func (t *Tree) listFolder() (index, error) {
-	var paths []string
-	err := fs.WalkDir(os.DirFS(t.dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil && path == ".":
-			return err
-		case entry.IsDir() && (err != nil || entry.Name() == ".git"):
-			return fs.SkipDir
-		case entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink:
-			paths = append(paths, path)
-		}
-		return nil
-	})
-	return newIndex(paths), err
-}
-
-// readFromFolder reads a link as git does, as the text of its target, so no patch can quote a file outside the folder.
-func (t *Tree) readFromFolder(path string) ([]byte, error) {
-	full := filepath.Join(t.dir, filepath.FromSlash(path))
-	if target, err := os.Readlink(full); err == nil {
-		return []byte(target), nil
-	}
-	file, err := os.Open(full)
+	trial, err := snapshot.Apply(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	return text.ReadAll(file, maxFileBytes)
-}
-
-func cleanPath(path string) string {
-	return strings.TrimPrefix(filepath.ToSlash(filepath.Clean(strings.ReplaceAll(path, `\`, "/"))), "./")
+	return trial.Placed, nil
 }

@@ -1,86 +1,47 @@
 package workspace
 
 import (
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"qtr/data/patch"
 	"qtr/internal/syntax"
 )
 
-const (
-	// plainContext is the context of a change outside any method, as in git's diffs.
-	plainContext = 3
-	// methodContext bounds the context on each side inside a very long method.
-	methodContext = 60
-)
+// contextLines is the context of a change, as in git's diffs.
+const contextLines = 3
 
-// A version is a file's text at one step of a trial. It is safe for concurrent use.
+// A version is a file at one step of a trial. It is safe for concurrent use.
 type version struct {
-	path  string
-	lines []string
-
-	lock   sync.Mutex
-	parsed bool
-	tree   *syntax.Tree
+	data    []byte
+	entry   entry
+	code    func() *syntax.File
+	outline func() *syntax.Outline
 }
 
-func (v *version) parse() *syntax.Tree {
-	return syntax.Parse(v.path, []byte(strings.Join(v.lines, "\n")+"\n"))
-}
-
-// withTree lends out the syntax tree, which is made once for all the candidates that change the file.
-func (v *version) withTree(use func(*syntax.Tree)) {
-	v.lock.Lock()
-	defer v.lock.Unlock()
-	if !v.parsed {
-		v.tree, v.parsed = v.parse(), true
-		runtime.AddCleanup(v, (*syntax.Tree).Close, v.tree)
-	}
-	use(v.tree)
-}
-
-// errorLine parses the text for one look, and returns the line of its first syntax error, or 0.
-func (v *version) errorLine() int {
-	tree := v.parse()
-	defer tree.Close()
-	return tree.ErrorLine()
-}
-
-// widen writes edits as hunks that show the methods around them.
-func (v *version) widen(edits []patch.Edit) (hunks []patch.Hunk) {
-	v.withTree(func(tree *syntax.Tree) {
-		hunks = patch.Hunks(v.lines, edits, func(edit patch.Edit) (start, end int) {
-			start, end = edit.At-plainContext, edit.End()+plainContext
-			// The line before an insertion tells its method, since in Python no line need follow it.
-			if method, ok := tree.Enclosing(min(edit.At+1, edit.End())); ok {
-				start = max(method.First-1, edit.At-methodContext)
-			}
-			if method, ok := tree.Enclosing(edit.End()); ok {
-				end = min(method.Last, edit.End()+methodContext)
-			}
-			return start, end
-		})
-		for i := range hunks {
-			hunks[i].Section = section(tree, hunks[i])
-		}
+func newVersion(path string, data []byte, e entry) *version {
+	v := &version{data: data, entry: e}
+	v.code = sync.OnceValue(func() *syntax.File {
+		lines, _ := patch.Lines(data) // Decoding from memory replaces what it cannot read.
+		return syntax.NewFile(path, lines)
 	})
-	return hunks
+	v.outline = sync.OnceValue(func() *syntax.Outline { return v.code().Outline() })
+	return v
 }
 
-// section names what encloses a hunk: its method if the hunk starts below the header, and else that method's class.
-func section(tree *syntax.Tree, hunk patch.Hunk) string {
-	if method, ok := tree.Enclosing(hunk.OldStart); ok && method.First < hunk.OldStart {
-		return method.Header
-	}
-	firstChange := slices.IndexFunc(hunk.Lines, func(line patch.Line) bool { return line.Op != patch.Context })
-	for _, line := range []int{hunk.OldStart + firstChange - 1, hunk.OldStart + firstChange} {
-		method, _ := tree.Enclosing(line)
-		if names := strings.Split(method.Name, "."); len(names) > 1 {
-			return "class " + names[len(names)-2]
+// hunks writes edits as hunks that are headed by their declarations. If wide is set, each begins outside comments and strings.
+func (v *version) hunks(edits []patch.Edit, wide bool) []patch.Hunk {
+	code := v.code()
+	hunks := patch.Hunks(code.Lines(), edits, func(edit patch.Edit) (start, end int) {
+		if start = max(0, edit.At-contextLines); wide {
+			start = code.CodeStart(start)
 		}
+		return start, edit.End() + contextLines
+	})
+	for i, hunk := range hunks {
+		start := hunk.OldStart - 1
+		firstChange := start + slices.IndexFunc(hunk.Lines, func(line patch.Line) bool { return line.Op != patch.Context })
+		hunks[i].Section = code.Heading(start-1, max(start, firstChange-1))
 	}
-	return ""
+	return hunks
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"qtr/internal/stats"
-	"qtr/internal/syntax"
+	"qtr/internal/lang"
 	"qtr/model/linear"
 	"qtr/qa/observe"
 	"qtr/qa/observe/agreement"
@@ -83,9 +83,9 @@ func FamilyOf(candidates ...*observe.Candidate) Family {
 	counts := map[Family]int{}
 	for _, c := range candidates {
 		switch {
-		case len(c.Edit.Files) > 0 && c.Edit.Files[0].Language == syntax.Java:
+		case len(c.Edit.Files) > 0 && c.Edit.Files[0].Language == lang.Java:
 			counts[Java]++
-		case len(c.Edit.Files) > 0 && c.Edit.Files[0].Language == syntax.Python:
+		case len(c.Edit.Files) > 0 && c.Edit.Files[0].Language == lang.Python:
 			counts[Python]++
 		default:
 			counts[General]++

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"qtr/data/change"
+	"qtr/internal/lang"
 	"qtr/internal/syntax"
 )
 
@@ -83,5 +84,5 @@ func breaksIndentation(h *hunk) bool {
 	bracketed := func(l change.Line) bool {
 		return holds(l.Tokens[len(l.Tokens)-1:], ",") || holds(l.Tokens[:1], "and", "or", ".", "+")
 	}
-	return h.file.Language == syntax.Python && !slices.ContainsFunc(h.Lines, bracketed) && misindented(h.after) && !misindented(h.Old())
+	return h.file.Language == lang.Python && !slices.ContainsFunc(h.Lines, bracketed) && misindented(h.after) && !misindented(h.Old())
 }
