@@ -39,7 +39,7 @@ func ReviewLogOdds(probability float64) float64 { return max(-5, min(linear.Logi
 
 // reviewThreshold is the probability of a review that a share of correct patches reach.
 func reviewThreshold(recall float64) float64 {
-	const atDefault, slope = 0.22, 1.0
+	const atDefault, slope = 0.32, 1.0
 	return linear.Sigmoid(linear.Logit(atDefault) - slope*(linear.Logit(recall)-linear.Logit(DefaultRecall)))
 }
 
