@@ -60,7 +60,7 @@ func Of(p *patch.Patch) *Listing {
 	files := make([]identified, len(p.Files))
 	for i, written := range p.Files {
 		files[i].File = written
-		files[i].path, files[i].role, files[i].rides = identify(written)
+		files[i].path, files[i].role, files[i].rides = change.Classify(written)
 	}
 	slices.SortStableFunc(files, func(a, b identified) int { return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.path, b.path)) })
 	onlyRiders := !slices.ContainsFunc(files, func(f identified) bool { return !f.rides })
@@ -89,7 +89,7 @@ func headingOf(f patch.File, path string) string {
 	case f.Deleted:
 		heading += " (deleted)"
 	case f.Renamed || f.Copied:
-		old, _, _ := identify(patch.File{OldPath: f.OldPath, NewPath: f.OldPath})
+		old, _, _ := change.Classify(patch.File{OldPath: f.OldPath, NewPath: f.OldPath})
 		heading += " (from " + printable(old) + ")"
 	}
 	switch {

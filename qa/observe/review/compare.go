@@ -17,12 +17,17 @@ const leastTokens = 1400
 // compare shows the model a group of a task's candidates side by side, and returns its evidence on each.
 func compare(ctx context.Context, client *chat.Client, task *observe.Task, group []*observe.Candidate) ([]observe.Evidence, error) {
 	entrants := entrantsOf(task.Bug, group)
-	source := func(int) string { return "" }
+	source, unread := surroundings(ctx, task.Source, group)
 	for tokens := client.Room(); ; {
 		prompt := promptFor(task.Bug, entrants, source, tokens)
 		found, err := chat.Ask(ctx, client, prompt, func(answer string) ([]observe.Evidence, error) { return read(answer, entrants) })
 		// No server says beforehand how much it holds.
 		if tokens = min(tokens, chat.Tokens(prompt.System+prompt.User)) / 2; !errors.Is(err, chat.ErrTooLong) || tokens < leastTokens {
+			if unread != nil {
+				for i := range found {
+					found[i].Warnings = append(found[i].Warnings, "the LLM saw only a part of the source around the patch: "+unread.Error())
+				}
+			}
 			return found, err
 		}
 	}

@@ -72,61 +72,62 @@ func entrantsOf(bug *report.Report, group []*observe.Candidate) []*entrant {
 	return entrants
 }
 
-// promptFor asks about the entrants in about the given tokens. source writes the code around them.
-func promptFor(bug *report.Report, entrants []*entrant, source func(tokens int) string, tokens int) chat.Prompt {
+// promptFor asks about the entrants in about the given tokens.
+func promptFor(bug *report.Report, entrants []*entrant, source *excerpts, tokens int) chat.Prompt {
 	listings, ids := make([]*listing.Listing, len(entrants)), make([]string, len(entrants))
 	tokens -= chat.Tokens(instructions + question)
 	for i, e := range entrants {
 		listings[i], ids[i] = e.listing, e.id
 		tokens -= frameTokens
 	}
-	text, tests := strings.TrimSpace(bug.Title+"\n\n"+bug.Description), testsOf(bug)
+	text, tests, code := strings.TrimSpace(bug.Title+"\n\n"+bug.Description), testsOf(bug), source.write(sourceTokens)
 	patchTokens, findingTokens := 0, 0
 	for i, whole := range listing.Fit(listings, 1<<30) {
 		patchTokens += chat.Tokens(whole.Text)
 		findingTokens += chat.Tokens(entrants[i].findings)
 	}
-	parts := []part{{patchTokens, 5}, {chat.Tokens(text), 3}, {chat.Tokens(tests), 1}, {chat.Tokens(source(sourceTokens)), 2}, {findingTokens, 1}}
-	shares := share(max(tokens, 0), parts)
+	patches, prose, failing, original, findings := &part{patchTokens, 5}, &part{chat.Tokens(text), 3}, &part{chat.Tokens(tests), 1}, &part{chat.Tokens(code), 2}, &part{findingTokens, 1}
+	share(max(tokens, 0), patches, prose, failing, original, findings)
+	if original.tokens < chat.Tokens(code) {
+		code = source.write(original.tokens)
+	}
 
 	var user strings.Builder
 	// The bug comes first, so that a server reuses its work on it for each group.
 	for _, section := range [][2]string{
-		{"report", withoutMiddle(text, shares[1])}, {"failing_tests", chat.Clip(tests, shares[2])}, {"original_code", source(shares[3])},
+		{"report", withoutMiddle(text, prose.tokens)}, {"failing_tests", chat.Clip(tests, failing.tokens)}, {"original_code", code},
 	} {
 		if section[1] != "" {
 			user.WriteString(quote(section[0], section[1]) + "\n")
 		}
 	}
-	for i, shown := range listing.Fit(listings, shares[0]) {
+	for i, shown := range listing.Fit(listings, patches.tokens) {
 		e := entrants[i]
-		findings := e.findings
-		if shares[4] < findingTokens {
-			findings = chat.Clip(findings, shares[4]/len(entrants))
+		notes := e.findings
+		if findings.tokens < findingTokens {
+			notes = chat.Clip(notes, findings.tokens/len(entrants))
 		}
 		e.cut = shown.Cut
-		user.WriteString(quote(fmt.Sprintf("candidate id=%q", e.id), shown.Text+findings) + "\n")
+		user.WriteString(quote(fmt.Sprintf("candidate id=%q", e.id), shown.Text+notes) + "\n")
 	}
 	fmt.Fprintf(&user, question, strings.Join(ids, ", "))
 	return chat.Prompt{System: instructions, User: user.String()}
 }
 
-// A part of a prompt wants some tokens, and has a weight in case they are short.
-type part struct{ wants, weight int }
+// A part of a prompt takes some tokens, and has a weight in case they are short.
+type part struct{ tokens, weight int }
 
-// share divides tokens by weight. What a part does not want goes to the others.
-func share(tokens int, parts []part) []int {
-	order, weights := make([]int, len(parts)), 0
-	for i, p := range parts {
-		order[i], weights = i, weights+p.weight
+// share cuts the parts down to a total, by their weights. What one does not need goes to the others.
+func share(total int, parts ...*part) {
+	weights := 0
+	for _, p := range parts {
+		weights += p.weight
 	}
-	slices.SortFunc(order, func(a, b int) int { return parts[a].wants*parts[b].weight - parts[b].wants*parts[a].weight })
-	shares := make([]int, len(parts))
-	for _, i := range order {
-		shares[i] = min(parts[i].wants, tokens*parts[i].weight/weights)
-		tokens, weights = tokens-shares[i], weights-parts[i].weight
+	slices.SortStableFunc(parts, func(a, b *part) int { return a.tokens*b.weight - b.tokens*a.weight })
+	for _, p := range parts {
+		p.tokens = min(p.tokens, total*p.weight/weights)
+		total, weights = total-p.tokens, weights-p.weight
 	}
-	return shares
 }
 
 // withoutMiddle keeps the end of a long report too, which is where people say what they expect.
