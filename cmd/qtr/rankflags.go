@@ -25,13 +25,17 @@ func addRankFlags(command *cobra.Command) *rankFlags {
 // open reads everything that can be wrong with the input before it loads the model. Close the job's set after use.
 func (f *rankFlags) open(c console, paths []string, ignore ...string) (*rankJob, error) {
 	inputs := slices.Concat(paths, f.lists)
-	if len(inputs) == 0 && !f.source.namesPatch() {
+	if len(inputs)+len(f.bugs.pulls) == 0 && !f.source.namesPatch() {
 		return nil, usageErrorf("give the candidates: files, folders, --input FILE or --ref BRANCH")
 	}
 	if err := checkStdinOnce(append(inputs, f.bugs.bug, f.bugs.tests)...); err != nil {
 		return nil, err
 	}
-	set, err := f.source.gather(c, candidate.Sources{Paths: paths, Lists: f.lists, Ignore: append(ignore, f.bugs.files()...)})
+	pulls, err := f.bugs.fetchPulls(c)
+	if err != nil {
+		return nil, err
+	}
+	set, err := f.source.gather(c, candidate.Sources{Paths: paths, Lists: f.lists, Records: pulls, Ignore: append(ignore, f.bugs.files()...)})
 	if err != nil {
 		return nil, err
 	}

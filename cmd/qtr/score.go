@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -28,16 +29,19 @@ func newScoreCommand() *cobra.Command {
   qtr score --pr owner/repo#34 --format markdown`,
 		Args: cobra.NoArgs,
 	}
-	o := &scoreOptions{addBugFlags(command), addPatchFlags(command), addModelFlags(command), addFormat(command, "markdown")}
+	o := &scoreOptions{addBugFlags(command), addPatchFlags(command), addModelFlags(command), addFormat(command, "markdown", "github")}
 	command.RunE = func(command *cobra.Command, _ []string) error { return runScore(command, o) }
 	return command
 }
 
 func runScore(c console, o *scoreOptions) error {
-	if err := cmp.Or(o.patch.check(0), checkStdinOnce(o.patch.path, o.bug.bug, o.bug.tests)); err != nil {
+	if err := cmp.Or(o.patch.check(len(o.bug.pulls)), checkStdinOnce(o.patch.path, o.bug.bug, o.bug.tests)); err != nil {
 		return err
 	}
 	result, err := o.judge(c)
+	if errors.Is(err, errNoIssue) && o.format.value == "github" {
+		return newGitHubStep(c.OutOrStdout()).skip()
+	}
 	if err != nil {
 		return err
 	}
@@ -49,11 +53,15 @@ func runScore(c console, o *scoreOptions) error {
 
 // judge reads everything that can be wrong with the input before it loads the model.
 func (o *scoreOptions) judge(c console) (*qa.Result, error) {
+	pulls, err := o.bug.fetchPulls(c)
+	if err != nil {
+		return nil, err
+	}
 	bug, err := o.bug.load(c)
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := o.patch.load(c, candidate.Sources{Ignore: o.bug.files()}, bug.BaseCommit)
+	parsed, err := o.patch.load(c, candidate.Sources{Records: pulls, Ignore: o.bug.files()}, bug.BaseCommit)
 	if err != nil {
 		return nil, err
 	}
@@ -74,6 +82,8 @@ func printResult(w io.Writer, format string, result *qa.Result) (err error) {
 		_, err = io.WriteString(w, resultText(result))
 	case "markdown":
 		_, err = io.WriteString(w, resultMarkdown(result))
+	case "github":
+		err = newGitHubStep(w).report(result)
 	case "csv":
 		err = sheet.Write(w, scoreColumns(), scoreCells(result))
 	default:

@@ -64,6 +64,9 @@ func TestToolFolders(t *testing.T) {
 		rover = "out/applicable_patch/shop__shop-7_2024-04-06_13-51-50/"
 		all   = "out/Defects4J/Shop/7/Kali/0/"
 	)
+	prediction := withDiff(`{"instance_id": "shop__shop-7", "model_name_or_path": "m", "model_patch": DIFF}`)
+	trajectory := withDiff("{\n" + `"history": [], "info": {"submission": DIFF}` + "\n}")
+	handsRow := withDiff(`{"instance_id": "shop__shop-7", "test_result": {"git_patch": DIFF}}`)
 	edits := "1 Delete /p/Till.java 7\nFaulty:\na();\nSeed:\nNULL\n" + strings.Repeat("*", 50) + "\n"
 	for name, test := range map[string]struct {
 		files map[string]string
@@ -99,6 +102,33 @@ func TestToolFolders(t *testing.T) {
 			},
 			[]string{rover + "extracted_patch_1.diff shop__shop-7"},
 		},
+		"SWE-agent, two runs": {
+			map[string]string{
+				"out/a/preds.json":                     withDiff(`{"shop__shop-7": {"model_name_or_path": "m", "model_patch": DIFF}}`),
+				"out/a/shop__shop-7/shop__shop-7.pred": prediction, "out/a/shop__shop-7/shop__shop-7.traj": trajectory, "out/a/shop__shop-7/shop__shop-7.patch": diff,
+				"out/a/shop__shop-8/shop__shop-8.traj": `{"info": {}}`,
+				"out/b/shop__shop-7/shop__shop-7.traj": trajectory, "out/b/shop__shop-7/shop__shop-7.patch": diff,
+			},
+			[]string{"shop__shop-7:m shop__shop-7", "out/a/shop__shop-8/shop__shop-8.traj shop__shop-8 !", "out/b/shop__shop-7/shop__shop-7.traj shop__shop-7"},
+		},
+		"mini-SWE-agent": {
+			map[string]string{"out/shop__shop-7/shop__shop-7.traj.json": trajectory},
+			[]string{"out/shop__shop-7/shop__shop-7.traj.json shop__shop-7"},
+		},
+		"OpenHands": {
+			map[string]string{
+				"out/output.jsonl": handsRow, "out/output.critic_attempt_1.jsonl": handsRow, "out/output.swebench.jsonl": prediction,
+				"out/eval_outputs/shop__shop-7/patch.diff": diff, "out/metadata.json": `{"agent_class": "CodeActAgent"}`,
+			},
+			[]string{"shop__shop-7 shop__shop-7"},
+		},
+		"a submission to SWE-bench": {
+			map[string]string{
+				"out/all_preds.jsonl": prediction + "\n" + prediction, "out/trajs/shop__shop-7.md": diff,
+				"out/logs/shop__shop-7/patch.diff": diff, "out/logs/shop__shop-7/eval.sh": "", "out/logs/shop__shop-7/test_output.txt": diff,
+			},
+			[]string{"shop__shop-7:m shop__shop-7", "shop__shop-7:m#2 shop__shop-7"},
+		},
 		"loose files": {
 			map[string]string{
 				"out/A.DIFF": diff, "out/bad.patch": "words", "out/3.txt": diff, "out/4.txt": "words", "out/notes.md": "words", "out/README.md": diff, "out/report.md": diff,
@@ -112,6 +142,14 @@ func TestToolFolders(t *testing.T) {
 			writeFiles(t, test.files)
 			if got := summary(gather(t, Sources{Paths: []string{"out", "out"}, Ignore: []string{"out/report.md"}})); !slices.Equal(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
+			}
+			t.Chdir(t.TempDir())
+			var uploads []Upload
+			for path, contents := range test.files {
+				uploads = append(uploads, Upload{path, []byte(contents)})
+			}
+			if got := summary(gather(t, Sources{Uploads: uploads, Ignore: []string{"out/report.md"}})); !slices.Equal(got, test.want) {
+				t.Errorf("uploaded: got %q, want %q", got, test.want)
 			}
 		})
 	}
@@ -146,8 +184,9 @@ func lists() map[string]struct {
 			withDiff(`[{"instance_id": "i", "model_name_or_path": "m", "model_patch": DIFF}, {"instance_id": "i", "model_name_or_path": "m", "model_patch": null}]`),
 			[]string{"i:m i", "i:m#2 i !"},
 		},
-		"keyed predictions": {withDiff(`{"j": {"model_patch": DIFF}, "i": {"model_name_or_path": "m", "model_patch": DIFF}}`), []string{"i:m i", "j j"}},
-		"one diff":          {"[PATCH] Fix it\n" + diff, []string{"-"}},
+		"keyed predictions":      {withDiff(`{"j": {"model_patch": DIFF}, "i": {"model_name_or_path": "m", "model_patch": DIFF}}`), []string{"i:m i", "j j"}},
+		"keyed, of another tool": {withDiff(`{"i": {"patch": DIFF}, "j": null}`), []string{"i i", "j j !"}},
+		"one diff":               {"[PATCH] Fix it\n" + diff, []string{"-"}},
 	}
 }
 

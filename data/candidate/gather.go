@@ -32,7 +32,7 @@ type Sources struct {
 	// Ignore names files and folders to pass over inside folders, such as the bug report.
 	Ignore []string
 
-	// Uploads take the place of the four above, and of the machine's files.
+	// Uploads take the place of Paths, Lists and Stdin, and of the machine's files.
 	Uploads []Upload
 	Records []Record
 

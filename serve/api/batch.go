@@ -1,8 +1,11 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"reflect"
+
+	"qtr/data/report"
 )
 
 // MaxBatchCandidates is the most candidates of one job.
@@ -23,7 +26,7 @@ func (s *Service) Split(ctx context.Context, batch *Batch) ([]RankRequest, error
 	if len(batch.Candidates) > MaxBatchCandidates {
 		return nil, errorf(ErrTooLarge, "%d candidates are past the limit of %d for one job; split it", len(batch.Candidates), MaxBatchCandidates)
 	}
-	bugs, err := batch.bugsByID()
+	bugs, known, err := batch.reports()
 	if err != nil {
 		return nil, err
 	}
@@ -44,11 +47,11 @@ func (s *Service) Split(ctx context.Context, batch *Batch) ([]RankRequest, error
 		}
 	}
 	var requests []RankRequest
-	for _, group := range set.ByBug(nil) {
-		request := RankRequest{Bug: bugs[group.Name], Source: source, Reverse: batch.Reverse}
+	for _, group := range set.ByBug(known, s.Bugs.Known) {
+		request := RankRequest{Bug: bugs[cmp.Or(known.Canonical(group.Name), group.Name)], Source: source, Reverse: batch.Reverse}
 		request.Bug.ID = group.Name
-		if known, ok := s.Bugs.Known.Lookup(group.Name); ok && request.Bug.isKey() {
-			request.Bug.fill(known)
+		if held, _ := s.Bugs.Known.Lookup(group.Name); request.Bug.isKey() && cmp.Or(group.Report, held) != nil {
+			request.Bug.fill(cmp.Or(group.Report, held))
 		}
 		for _, c := range group.Candidates {
 			next, err := settled(set, c)
@@ -65,19 +68,21 @@ func (s *Service) Split(ctx context.Context, batch *Batch) ([]RankRequest, error
 	return requests, nil
 }
 
-func (b *Batch) bugsByID() (map[string]Bug, error) {
-	bugs := make(map[string]Bug, len(b.Bugs))
+// reports returns the batch's own bugs, by their ids and under all their names.
+func (b *Batch) reports() (map[string]Bug, *report.Set, error) {
+	bugs, known := make(map[string]Bug, len(b.Bugs)), new(report.Set)
 	if b.Bug != nil {
 		bugs[b.Bug.ID] = *b.Bug
+		_ = b.Bug.addTo(known) // This one needs no id.
 	}
 	for i, bug := range b.Bugs {
-		if bug.ID == "" {
-			return nil, errorf(ErrInvalid, `bugs[%d] needs an "id"`, i)
+		if earlier, ok := bugs[bug.ID]; ok && bug.ID != "" && !reflect.DeepEqual(earlier, bug) {
+			return nil, nil, errorf(ErrInvalid, "bugs[%d]: the id %q already names another report; remove one", i, bug.ID)
 		}
-		if earlier, ok := bugs[bug.ID]; ok && !reflect.DeepEqual(earlier, bug) {
-			return nil, errorf(ErrInvalid, "bugs[%d]: the id %q already names another report; remove one", i, bug.ID)
+		if err := bug.addTo(known); err != nil {
+			return nil, nil, errorf(ErrInvalid, "bugs[%d]: %w", i, err)
 		}
 		bugs[bug.ID] = bug
 	}
-	return bugs, nil
+	return bugs, known, nil
 }

@@ -20,6 +20,8 @@ type Bug struct {
 	FailingTests []report.FailingTest `json:"failing_tests,omitempty"`
 	Tests        string               `json:"tests,omitempty" doc:"The output of a failing test run; it replaces failing_tests"`
 	BaseCommit   string               `json:"base_commit,omitempty" doc:"The commit of repo that the patches were made against"`
+	TrackerID    string               `json:"tracker_id,omitempty" doc:"Another name that candidates may use for the bug, such as LANG-822 for Lang-7"`
+	URL          string               `json:"url,omitempty" doc:"The report's address, whose key or owner/repo#12 candidates may use too"`
 }
 
 // TransformSchema leaves the checking of a bug to its decoder.
@@ -40,9 +42,17 @@ func (b *Bug) UnmarshalJSON(data []byte) error {
 		return jsonl.Explain(err)
 	}
 	read := fields.Report()
-	*b = Bug{ID: read.ID, Tests: fields.Tests}
+	*b = Bug{ID: read.ID, Tests: fields.Tests, TrackerID: string(fields.TrackerID), URL: cmp.Or(fields.HTMLURL, fields.URL)}
 	b.fill(read)
 	return nil
+}
+
+// addTo makes the bug known under all its names.
+func (b *Bug) addTo(known *report.Set) error {
+	return known.Add(&report.Record{
+		ID: report.Name(b.ID), Title: b.Title, Description: b.Description, FailingTests: b.FailingTests,
+		BaseCommit: b.BaseCommit, TrackerID: report.Name(b.TrackerID), URL: b.URL,
+	})
 }
 
 // isKey tells whether the bug is to be looked up.

@@ -67,7 +67,11 @@ func (s *Service) Rank(ctx context.Context, request *RankRequest) (*Ranking, err
 		return nil, err
 	}
 	defer set.Close()
-	groups, warning := set.ForBug(candidate.Target{Report: bug, SharesIDs: bug.ID != ""})
+	target := candidate.Target{Report: bug, Known: s.Bugs.Known, SharesIDs: bug.ID != ""}
+	if own := new(report.Set); request.Bug.TrackerID+request.Bug.URL != "" && request.Bug.addTo(own) == nil {
+		target.Known = own
+	}
+	groups, warning := set.ForBug(target)
 	var judged, others []Row
 	for _, group := range groups {
 		rows, err := batch.Ranker{Scorer: s.Scorer, Explain: request.Explain}.Group(ctx, set, group)
