@@ -47,10 +47,10 @@ rankers: build
 	done
 	$(MAKE) build
 
-# PYTHON has bench/baseline/requirements.txt installed. See docs/speed.md for BENCHFLAGS.
+# PYTHON has bench/baseline/requirements.txt installed, and BENCH picks benchmarks. See docs/speed.md.
 bench: build
-	go run ./bench -corpus $(DATA)/corpus -advisories $(DATA)/advisories/advisories.jsonl.gz -repos '$(REPOS)' \
-		-python '$(PYTHON)' $(BENCHFLAGS)
+	go test ./bench -trimpath -timeout 0 -bench '$(or $(BENCH),.)' $(BENCHFLAGS) \
+		-data '$(abspath $(DATA))' -repos '$(REPOS)' -python '$(abspath $(PYTHON))'
 
 clean:
 	rm -rf bin dist
