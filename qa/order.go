@@ -11,29 +11,39 @@ import (
 // review kept and before those that it dropped. Flagged ones follow, and errors. Candidates that make
 // the same change stay together and share a rank. Ties go by ID.
 func Order(ranked []Ranked, changes []string) {
-	slices.SortFunc(ranked, func(a, b Ranked) int { return cmp.Or(cmp.Compare(a.ID, b.ID), a.Index-b.Index) })
-	// first is where each change first appears in the order of IDs.
-	first := map[string]int{}
-	for i := range ranked {
-		r := &ranked[i]
-		if r.Err != nil {
+	type item struct {
+		*Ranked
+		// byID is the place in the order of IDs, and first that of the first candidate with the same change.
+		tier, byID, first int
+	}
+	items, unsorted := make([]item, len(ranked)), slices.Clone(ranked)
+	for i := range items {
+		items[i] = item{Ranked: &unsorted[i], tier: unsorted[i].tier()}
+	}
+	slices.SortFunc(items, func(a, b item) int { return cmp.Or(cmp.Compare(a.ID, b.ID), a.Index-b.Index) })
+	firstOf := map[string]int{}
+	for i := range items {
+		it := &items[i]
+		if it.byID, it.first = i, i; it.Err != nil {
 			continue
 		}
-		if at, seen := first[changes[r.Index]]; seen {
-			r.SameAs = ranked[at].ID
+		if first, seen := firstOf[changes[it.Index]]; seen {
+			it.first, it.SameAs = first, items[first].ID
 		} else {
-			first[changes[r.Index]] = i
+			firstOf[changes[it.Index]] = i
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b Ranked) int {
-		return cmp.Or(a.tier()-b.tier(), cmp.Compare(b.Score, a.Score), first[changes[a.Index]]-first[changes[b.Index]])
+	slices.SortFunc(items, func(a, b item) int {
+		return cmp.Or(a.tier-b.tier, cmp.Compare(b.Score, a.Score), a.first-b.first, a.byID-b.byID)
 	})
 	rank := 0
-	for i := 0; i < len(ranked) && ranked[i].Err == nil; i++ {
-		if i == 0 || changes[ranked[i].Index] != changes[ranked[i-1].Index] {
+	for i, it := range items {
+		if i == 0 || it.first != items[i-1].first {
 			rank++
 		}
-		ranked[i].Rank = rank
+		if ranked[i] = *it.Ranked; it.Err == nil {
+			ranked[i].Rank = rank
+		}
 	}
 }
 

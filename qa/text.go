@@ -45,10 +45,10 @@ func (m *Model) weighText(ctx context.Context, task *observe.Task, subjects []*s
 		s.alone = m.card.Evidence.For(&s.Candidate).Alone.Judge(s.Signals, m.settings.recall())
 		s.among = s.alone
 	}
-	return m.weighAgreement(ctx, task.Remaining(), subjects)
+	return m.weighAgreement(ctx, task.Without((*observe.Candidate).Hopeless), subjects)
 }
 
-// weighAgreement judges the subjects that no flag has dropped beside each other, if there are several.
+// weighAgreement judges the subjects that may be right beside each other, if there are several.
 func (m *Model) weighAgreement(ctx context.Context, rivals *observe.Task, subjects []*subject) error {
 	if len(rivals.Candidates) < 2 {
 		return nil
@@ -61,7 +61,7 @@ func (m *Model) weighAgreement(ctx context.Context, rivals *observe.Task, subjec
 		return err
 	}
 	for _, s := range subjects {
-		if !s.Dropped() {
+		if !s.Hopeless() {
 			s.among = cards.Among.Judge(s.Signals, m.settings.recall())
 		}
 	}

@@ -92,8 +92,7 @@ func withFlags(j scorecard.Judgement, flags []Flag) scorecard.Judgement {
 			continue
 		}
 		reason := Reason{Text: flag.Text, Effect: flagEffect, File: flag.File, Line: flag.Line}
-		switch flag.Code {
-		case observe.NoChange, observe.DoesNotApply, observe.DoesNotBuild:
+		if flag.Code.Hopeless() {
 			reason.Effect = linear.Logit(hopeless) - linear.Logit(j.BaseRate)
 			j.Probability, j.Reasons = hopeless, []Reason{reason}
 			return j

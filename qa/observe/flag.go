@@ -1,5 +1,7 @@
 package observe
 
+import "slices"
+
 // A Flag is a fact that drops a patch whatever its score.
 type Flag struct {
 	Code Code   `json:"code"`
@@ -28,12 +30,15 @@ const (
 // Codes lists every code.
 var Codes = []Code{NoChange, OffTopic, WeakensTests, SpecialCasesTest, DoesNotApply, DoesNotBuild, DoesNotFix, BreaksTests}
 
+// Hopeless reports whether a patch with this flag cannot be right. With any other flag, a few are.
+func (c Code) Hopeless() bool { return c == NoChange || c == DoesNotApply || c == DoesNotBuild }
+
 // Dropped reports whether a flag that the user has not overruled drops the candidate.
 func (e *Evidence) Dropped() bool {
-	for _, flag := range e.Flags {
-		if !flag.Ignored {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(e.Flags, func(flag Flag) bool { return !flag.Ignored })
+}
+
+// Hopeless reports whether such a flag also shows that the candidate cannot be right.
+func (e *Evidence) Hopeless() bool {
+	return slices.ContainsFunc(e.Flags, func(flag Flag) bool { return !flag.Ignored && flag.Code.Hopeless() })
 }

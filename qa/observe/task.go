@@ -56,8 +56,11 @@ func (t *Task) Gather(ctx context.Context, observer Observer) error {
 }
 
 // Remaining returns the task with only the candidates that no flag has dropped.
-func (t *Task) Remaining() *Task {
+func (t *Task) Remaining() *Task { return t.Without((*Candidate).Dropped) }
+
+// Without returns the task without some of its candidates.
+func (t *Task) Without(left func(*Candidate) bool) *Task {
 	rest := *t
-	rest.Candidates = slices.DeleteFunc(slices.Clone(t.Candidates), (*Candidate).Dropped)
+	rest.Candidates = slices.DeleteFunc(slices.Clone(t.Candidates), left)
 	return &rest
 }

@@ -17,8 +17,7 @@ const innerFolds = 5
 // Calibrated fits a scorecard for the terms, and adds the fixed entries to it. Its calibration
 // and thresholds come from folds of whole groups within the samples.
 func Calibrated(ctx context.Context, terms []observe.Term, samples []Sample, seed uint64, fixed ...scorecard.Entry) (scorecard.Calibrated, error) {
-	teaches := func(s Sample) bool { return s.Weight > 0 && !s.Dropped }
-	rows := tabulate(terms, slices.DeleteFunc(slices.Clone(samples), func(s Sample) bool { return !teaches(s) }))
+	rows := tabulate(terms, slices.DeleteFunc(slices.Clone(samples), func(s Sample) bool { return s.Weight == 0 }))
 	fit := func(skip func(tableRow) bool) scorecard.Card {
 		card := regress(terms, slices.DeleteFunc(slices.Clone(rows), skip), seed)
 		card.Entries = append(card.Entries, fixed...)

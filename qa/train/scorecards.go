@@ -139,13 +139,13 @@ func candidatesOf(examples []example) []*observe.Candidate {
 func hasBothLabels(examples []example) bool {
 	seen := map[bool]bool{}
 	for _, e := range examples {
-		seen[e.correct] = seen[e.correct] || !e.Dropped() && !e.byDeveloper
+		seen[e.correct] = seen[e.correct] || !e.Hopeless() && !e.byDeveloper
 	}
 	return seen[true] && seen[false]
 }
 
 // doubtWeight is fixed, since the rows that a scorecard learns from are nearly all on topic.
-var doubtWeight = -1.3
+var doubtWeight = -1.2
 
 func fitPair(ctx context.Context, bugs [][]example, seed uint64) (pair *scorecard.Pair, err error) {
 	pair = &scorecard.Pair{}
@@ -182,10 +182,10 @@ func fitPair(ctx context.Context, bugs [][]example, seed uint64) (pair *scorecar
 
 // sampleOf weighs a row less the more its bug has, so that no bug rules the fit.
 func sampleOf(e example, signals []observe.Signal, rowsOfBug int) Sample {
-	s := Sample{Signals: signals, Correct: e.correct, Weight: 1 / math.Sqrt(float64(rowsOfBug)), Bug: e.bug, Group: e.group, Dropped: e.Dropped()}
-	if s.Stratum = e.set + " " + e.era; e.byDeveloper {
-		// Developers' fixes are larger than tools' patches, so learning from them would only teach who wrote a patch.
-		s.Weight, s.Stratum = 0, e.set+" by developers"
+	s := Sample{Signals: signals, Correct: e.correct, Dropped: e.Dropped(), Stratum: e.set + " " + e.era, Bug: e.bug, Group: e.group}
+	// Developers' fixes are larger than tools' patches, so learning from them would only teach who wrote a patch.
+	if !e.byDeveloper && !e.Hopeless() {
+		s.Weight = 1 / math.Sqrt(float64(rowsOfBug))
 	}
 	return s
 }

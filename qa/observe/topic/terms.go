@@ -57,7 +57,7 @@ func codeOf(edit *observe.Edit) codeTerms {
 	var context, changed []string
 	for _, file := range edit.Files {
 		if file.Name != "" {
-			folder := path.Dir(file.Path)
+			folder := path.Dir(file.RepositoryPath)
 			c.files.Add(file.Stem())
 			c.folders.Add(path.Base(folder))
 			c.folders.Add(path.Base(path.Dir(folder)))

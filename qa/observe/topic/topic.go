@@ -51,9 +51,9 @@ var measures = []measure{
 	{"topic_declaration", observe.Favours, needsReport, func(p pair) float64 { return p.rarestNamed(p.code.declarations) }},
 	{"topic_file", observe.Favours, needsReport | needsFile, func(p pair) float64 { return p.rarestNamed(p.code.files) }},
 	{"topic_file_words", observe.Favours, needsReport | needsFile, func(p pair) float64 { return p.fileShare(p.bug.report.stems) }},
-	// Longer texts share more by chance.
-	{"topic_patch_length", observe.Against, 0, func(p pair) float64 { return observe.Magnitude(len(p.code.all.stems)) }},
-	{"topic_report_length", observe.Against, needsReport, func(p pair) float64 { return observe.Magnitude(len(p.bug.report.stems)) }},
+	// Longer texts share more by chance. Short ones get no credit for it: sharing nothing is still no sign of a fix.
+	{"topic_patch_length", observe.Against, 0, func(p pair) float64 { return observe.Magnitude(max(len(p.code.all.stems), 20)) }},
+	{"topic_report_length", observe.Against, needsReport, func(p pair) float64 { return observe.Magnitude(max(len(p.bug.report.stems), 50)) }},
 	{TestWords, observe.Favours, needsTests, func(p pair) float64 { return p.likeness(p.code.all.stems, p.bug.tests.stems) }},
 	{"topic_test_names", observe.Favours, needsTests, func(p pair) float64 {
 		return observe.Magnitude(p.weigh(p.bug.cases.stems, p.code.all.stems).sum)
