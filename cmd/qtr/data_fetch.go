@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -11,7 +13,21 @@ import (
 )
 
 func newDataFetchCommand() *cobra.Command {
-	return newGroupCommand("fetch", "Download data into a corpus", newFetchQuatrainCommand(), newFetchReportsCommand())
+	command := &cobra.Command{
+		Use:   "fetch",
+		Short: "Download public data into a corpus",
+		Long: `Build a corpus for comparing methods from six public repositories, each at a pinned commit:
+Defects4J's bugs with their reports and failing tests, repair tools' labelled patches, and the
+Quatrain paper's pairs. It needs git, and keeps what it downloads in the corpus's sources folder.`,
+		Example: "  qtr data fetch --corpus corpus\n  qtr eval --corpus corpus --model default,quatrain,bats",
+		Args:    cobra.NoArgs,
+	}
+	command.AddCommand(newFetchQuatrainCommand(), newFetchReportsCommand())
+	mirror := command.Flags().String("mirror", "", "`URL` or folder that holds each repository as OWNER/NAME, or where {owner} and {name} stand in it (default $QTR_DATA_MIRROR, or GitHub)")
+	f := &building{quiet: true}
+	return f.attach(command, func(ctx context.Context, b *curate.Builder, _ []string) error {
+		return importer.Research(ctx, b, f.dir, cmp.Or(*mirror, os.Getenv("QTR_DATA_MIRROR")))
+	})
 }
 
 func newFetchQuatrainCommand() *cobra.Command {

@@ -19,7 +19,7 @@ func newDataImportCommand() *cobra.Command {
 func importEach(command *cobra.Command, add func(ctx context.Context, b *curate.Builder, path string) error) *cobra.Command {
 	command.Args = cobra.MinimumNArgs(1)
 	bugs := command.Flags().String("bugs", "", "CSV or JSON Lines `file` to take the bugs' reports from")
-	return new(building).attach(command, func(ctx context.Context, b *curate.Builder, paths []string) error {
+	return new(building).withSet(command).attach(command, func(ctx context.Context, b *curate.Builder, paths []string) error {
 		for _, path := range paths {
 			if err := add(ctx, b, path); err != nil {
 				return err
@@ -84,7 +84,7 @@ func newImportSWECommand() *cobra.Command {
 	command.Flags().StringVar(&run.Instances, "bugs", "", "the benchmark's rows as JSON Lines (`file`), unless the corpus has them")
 	command.Flags().StringVar(&run.Era, "era", "", "a `name` under which 'qtr eval' reports this run apart from others")
 	cobra.CheckErr(command.MarkFlagRequired("results"))
-	return new(building).attach(command, func(ctx context.Context, b *curate.Builder, args []string) error {
+	return new(building).withSet(command).attach(command, func(ctx context.Context, b *curate.Builder, args []string) error {
 		run.Predictions = args[0]
 		return importer.SWE(ctx, b, run)
 	})

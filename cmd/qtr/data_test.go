@@ -10,7 +10,7 @@ import (
 )
 
 func TestDataImportStatsAndCheck(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "corpus")
+	dir, named := filepath.Join(t.TempDir(), "corpus"), t.TempDir()
 	fix, _ := filepath.Abs(exampleFix)
 	table := tempFile(t, "rows.csv", "bug,title,label,patch_file\nA-1,Blank passes,correct,"+fix+"\nA-2,Other,incorrect,"+fix+"\nA-2,,correct,"+fix+"\n")
 	if got := qtrJSON[curate.Tally](t, "", "data", "import", "table", table, "--corpus", dir); got != (curate.Tally{Bugs: 2, Reports: 2, Patches: 3, Conflicts: 1}) {
@@ -30,6 +30,12 @@ func TestDataImportStatsAndCheck(t *testing.T) {
 		{[]string{"check", filepath.Dir(tempFile(t, "patches.jsonl", "\n{"))}, statusFailed, "patches.jsonl:2: not valid JSON"},
 		{[]string{"stats", t.TempDir()}, statusFailed, "no corpus"},
 		{[]string{"import", "folder", t.TempDir(), "--corpus", dir}, statusFailed, "nothing to add"},
+		{[]string{"import", "table", table, "--set", "paper", "--corpus", dir}, statusUsage, "another name"},
+		{[]string{"import", "table", table, "--set", "shop", "--corpus", dir}, 0, "A-1 is already in another data set"},
+		{[]string{"import", "table", table, "--set", "shop", "--corpus", named}, 0, "patches 3"},
+		{[]string{"stats", named}, 0, "protocol  shop"},
+		{[]string{"check", named}, 0, "shop-patches.jsonl.gz:3:"},
+		{[]string{"fetch", "--mirror", t.TempDir(), "--corpus", dir}, statusFailed, "rjust/defects4j"},
 		{[]string{"import", "tabel"}, statusUsage, "unknown command"},
 		{[]string{"mine", "--repo", gittest.New(t).Dir, "--corpus", dir}, statusUsage, "name the repository's tracker"},
 	} {

@@ -36,12 +36,16 @@ type Tally struct {
 type Builder struct {
 	Corpus *corpus.Corpus
 	Tally  Tally
+	// Set, if not empty, is the data set that new bugs and their patches join.
+	Set string
 
 	dir  string
 	lock *flock.Flock
 	warn func(error)
 	// bugsGiven counts known bugs too.
 	bugsGiven int
+	// elsewhere holds the bugs that were found in another data set than Set.
+	elsewhere map[string]bool
 	// unkeyed holds each bug's stored rows until a new patch for that bug moves them to changes.
 	unkeyed  map[string][]*corpus.Patch
 	changes  map[changeOfBug][]*corpus.Patch
@@ -72,7 +76,7 @@ func Open(ctx context.Context, dir string, warn func(error)) (*Builder, error) {
 	b := &Builder{
 		Corpus: c, dir: dir, lock: lock, warn: warn,
 		unkeyed: map[string][]*corpus.Patch{}, changes: map[changeOfBug][]*corpus.Patch{},
-		patchIDs: map[string]bool{}, pairs: map[string]*corpus.Pair{},
+		patchIDs: map[string]bool{}, elsewhere: map[string]bool{}, pairs: map[string]*corpus.Pair{},
 	}
 	for _, row := range c.Patches {
 		b.unkeyed[row.Bug], b.patchIDs[row.ID] = append(b.unkeyed[row.Bug], row), true
@@ -110,9 +114,12 @@ func (b *Builder) AddBug(bug corpus.Bug) *corpus.Bug {
 	b.bugsGiven++
 	known := b.Corpus.Bug(bug.ID)
 	if known == nil {
-		known = &corpus.Bug{Report: report.Report{ID: bug.ID}, Set: bug.Set}
+		known = &corpus.Bug{Report: report.Report{ID: bug.ID}, Set: cmp.Or(b.Set, bug.Set)}
 		b.Corpus.AddBug(known)
 		b.Tally.Bugs++
+	} else if b.Set != "" && known.Set != b.Set && !b.elsewhere[bug.ID] {
+		b.elsewhere[bug.ID] = true
+		b.warn(fmt.Errorf("%s is already in another data set, and its patches go there too", bug.ID))
 	}
 	if known.Title == "" && bug.Title != "" {
 		known.Title, known.Description, known.ReportFrom, known.ReportKind = bug.Title, bug.Description, bug.ReportFrom, bug.ReportKind

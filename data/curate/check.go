@@ -102,7 +102,7 @@ func unreported(c *corpus.Corpus) []Finding {
 	if len(bugs) == 0 {
 		return nil
 	}
-	return []Finding{{NoReport, fmt.Sprintf("%s: %s has no report (bugs without one: %d); the tools protocol leaves out their patches", bugs[0].Place, bugs[0].ID, len(bugs))}}
+	return []Finding{{NoReport, fmt.Sprintf("%s: %s has no report (bugs without one: %d); their patches have little or nothing to be judged against", bugs[0].Place, bugs[0].ID, len(bugs))}}
 }
 
 // Unreported returns the bugs that have no report.

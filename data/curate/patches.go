@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"qtr/data/change"
 	"qtr/data/corpus"
 	"qtr/data/patch"
@@ -19,13 +21,10 @@ type changeOfBug struct{ bug, key string }
 // AddPatch adds a patch of a bug that was added, or merges it into the row that makes the
 // same change. Its Diff may be a file's raw bytes. One that does not parse is skipped, as from where.
 func (b *Builder) AddPatch(where string, row corpus.Patch) {
-	parsed, err := patch.Parse([]byte(row.Diff))
+	parsed, err := storable(&row)
 	if err != nil {
 		b.Skip(fmt.Errorf("%s: %w", where, err))
 		return
-	}
-	if !utf8.ValidString(row.Diff) { // JSON could not hold it.
-		row.Diff = parsed.String()
 	}
 	row.Message = cmp.Or(row.Message, parsed.Message)
 	row.SameAsDeveloper = row.SameAsDeveloper || (row.Origin == corpus.Developer && row.Correct())
@@ -60,6 +59,20 @@ func (b *Builder) AddPatch(where string, row corpus.Patch) {
 	row.Set = bug.Set
 	b.Corpus.Patches = append(b.Corpus.Patches, &row)
 	b.Tally.Patches++
+}
+
+// storable parses a row's diff, and first makes it UTF-8, since JSON holds nothing else.
+func storable(row *corpus.Patch) (*patch.Patch, error) {
+	parsed, err := patch.Parse([]byte(row.Diff))
+	if err != nil || utf8.ValidString(row.Diff) {
+		return parsed, err
+	}
+	row.Diff, row.Message = parsed.String(), cmp.Or(row.Message, parsed.Message)
+	if !utf8.ValidString(row.Diff) {
+		row.Diff, _ = charmap.ISO8859_1.NewDecoder().String(row.Diff) // Every byte is a character of Latin-1.
+		row.DiffEncoding = "latin-1"
+	}
+	return patch.Parse([]byte(row.Diff))
 }
 
 // keyStoredRows computes keys afresh, since a stored code_key may be another release's or program's.

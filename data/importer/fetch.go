@@ -18,7 +18,7 @@ import (
 )
 
 // QuatrainRepository is the authors' repository at the commit that qtr knows.
-const QuatrainRepository = "https://raw.githubusercontent.com/" + quatrainSource + "/dae5778811b14414eba883b6eaf6d6b9732b454b"
+const QuatrainRepository = "https://raw.githubusercontent.com/" + quatrainSource + "/" + quatrainCommit
 
 // A pinnedFile is a file with the id that git gives its content.
 type pinnedFile struct{ name, blob string }

@@ -34,18 +34,32 @@ func Folder(ctx context.Context, b *curate.Builder, dir string, origin corpus.Or
 	if err != nil {
 		return err
 	}
+	return walkFolder(ctx, b, dir, func(first filed, row corpus.Patch) {
+		row.Origin, row.Source = originOf(row.Tool, origin), filepath.Base(root)
+		addFiled(b, first, row)
+	})
+}
+
+func addFiled(b *curate.Builder, first filed, row corpus.Patch) {
+	row.Bug = b.AddBug(researchBug(first.bug)).ID
+	b.AddPatch(first.path, row)
+}
+
+// walkFolder visits each patch below dir, with the first of its files.
+func walkFolder(ctx context.Context, b *curate.Builder, dir string, visit func(first filed, row corpus.Patch)) error {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
 	add := func(parts []filed) {
+		first := parts[0]
 		diff, made, err := join(parts)
 		if err != nil {
-			b.Skip(fmt.Errorf("%s: %w", parts[0].path, err))
+			b.Skip(fmt.Errorf("%s: %w", first.path, err))
 			return
 		}
-		first := parts[0]
 		below, _ := filepath.Rel(dir, first.path) // The walk made it from dir.
-		b.AddPatch(first.path, corpus.Patch{
-			Bug: b.AddBug(researchBug(first.bug)).ID, Label: first.label, Diff: diff, DiffMade: made,
-			Tool: first.tool, Origin: originOf(first.tool, origin), Source: filepath.Base(root), SourcePath: filepath.ToSlash(below),
-		})
+		visit(first, corpus.Patch{Label: first.label, Diff: diff, DiffMade: made, Tool: first.tool, SourcePath: filepath.ToSlash(below)})
 	}
 	split := map[string][]filed{}
 	// The separator makes the walk follow dir if it is a link.

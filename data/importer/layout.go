@@ -18,6 +18,8 @@ import (
 type filing struct {
 	bug, tool string
 	label     corpus.Label
+	// name is such as "patch1", in the sets that number a tool's patches for a bug.
+	name string
 	// part numbers, from 1, the files that one patch was split into; whole is then the same for all of them.
 	part  int
 	whole string
@@ -66,7 +68,7 @@ func filingOf(file string) (filing, error) {
 		if name := group("name"); researchBug(strings.TrimSuffix(name, path.Ext(name))).Benchmark != "" {
 			continue
 		}
-		found := filing{bug: cmp.Or(group("bug"), group("project")+"-"+group("number")), tool: group("tool"), label: corpus.Incorrect}
+		found := filing{bug: cmp.Or(group("bug"), group("project")+"-"+group("number")), tool: group("tool"), name: group("patch"), label: corpus.Incorrect}
 		if slices.Contains([]string{"correct", "dcorrect", "c"}, strings.ToLower(group("label"))) {
 			found.label = corpus.Correct
 		}

@@ -26,6 +26,7 @@ const (
 	patchSimName = "PATCHSIM_RESULT.json"
 
 	quatrainSource = "Trustworthy-Software/Quatrain"
+	quatrainCommit = "dae5778811b14414eba883b6eaf6d6b9732b454b"
 	maxPairsBytes  = 512 << 20
 )
 
@@ -44,12 +45,8 @@ func Quatrain(b *curate.Builder, files QuatrainFiles) error {
 	if err != nil {
 		return err
 	}
-	dir := filepath.Dir(path)
-	messages, messagesErr := readTable[string](files.Messages, dir, messagesName)
-	bats00, bats00Err := readTable[int](files.BATS00, dir, bats00Name)
-	bats08, bats08Err := readTable[int](files.BATS08, dir, bats08Name)
-	patchSim, patchSimErr := readTable[int](files.PatchSim, dir, patchSimName)
-	if err := cmp.Or(messagesErr, bats00Err, bats08Err, patchSimErr); err != nil {
+	extras, err := readPairExtras(files, filepath.Dir(path))
+	if err != nil {
 		return err
 	}
 	place := jsonl.Place{File: path}
@@ -62,17 +59,35 @@ func Quatrain(b *curate.Builder, files QuatrainFiles) error {
 			b.Skip(place.Errorf("%w", err))
 			continue
 		}
-		// Closure-63 and 93 are the same bugs as 62 and 92, and only those have a message.
-		twin := map[string]string{"closure-63": "closure-62", "closure-93": "closure-92"}[pair.QuatrainBug]
-		if message := cmp.Or(messages[pair.QuatrainBug], messages[twin]); message != nil && pair.Origin == corpus.Developer {
-			pair.Message = strings.TrimSpace(*message)
-		}
-		key := strings.ToLower(pair.ID)
-		pair.BATS00, pair.BATS08, pair.PatchSim = bats00[key], bats08[key], patchSim[key]
+		extras.fill(&pair)
 		b.AddBug(bug)
 		b.AddPair(pair)
 	}
 	return nil
+}
+
+// pairExtras are the developers' commit messages by bug, and the rivals' verdicts by pair.
+type pairExtras struct {
+	messages                 map[string]*string
+	bats00, bats08, patchSim map[string]*int
+}
+
+func readPairExtras(files QuatrainFiles, dir string) (pairExtras, error) {
+	messages, messagesErr := readTable[string](files.Messages, dir, messagesName)
+	bats00, bats00Err := readTable[int](files.BATS00, dir, bats00Name)
+	bats08, bats08Err := readTable[int](files.BATS08, dir, bats08Name)
+	patchSim, patchSimErr := readTable[int](files.PatchSim, dir, patchSimName)
+	return pairExtras{messages, bats00, bats08, patchSim}, cmp.Or(messagesErr, bats00Err, bats08Err, patchSimErr)
+}
+
+func (e pairExtras) fill(pair *corpus.Pair) {
+	// Closure-63 and 93 are the same bugs as 62 and 92, and only those have a message.
+	twin := map[string]string{"closure-63": "closure-62", "closure-93": "closure-92"}[pair.QuatrainBug]
+	if message := cmp.Or(e.messages[pair.QuatrainBug], e.messages[twin]); message != nil && pair.Origin == corpus.Developer {
+		pair.Message = strings.TrimSpace(*message)
+	}
+	key := strings.ToLower(pair.ID)
+	pair.BATS00, pair.BATS08, pair.PatchSim = e.bats00[key], e.bats08[key], e.patchSim[key]
 }
 
 // parsePair reads "bug$$title$$description$$patch$$patch description$$label".
@@ -92,13 +107,8 @@ func parsePair(line string) (corpus.Bug, corpus.Pair, error) {
 	if err != nil || at == len(fields)-2 || name == "" || id == "" {
 		return corpus.Bug{}, corpus.Pair{}, cmp.Or(err, errors.New("the bug's or the patch's id is missing"))
 	}
-	description := strings.Join(fields[2:at], "$$")
-	if strings.TrimSpace(description) == "None" {
-		description = ""
-	}
 	bug := researchBug(strings.TrimSpace(fields[0]))
-	written := report.New(fields[1], description)
-	bug.Title, bug.Description, bug.ReportFrom = written.Title, written.Description, quatrainSource
+	setQuatrainReport(&bug, fields[1], strings.Join(fields[2:at], "$$"))
 	tool := ""
 	if parts := strings.Split(id, "_"); len(parts) >= 3 {
 		tool = parts[len(parts)-2]
@@ -107,6 +117,14 @@ func parsePair(line string) (corpus.Bug, corpus.Pair, error) {
 		ID: id, Bug: bug.ID, QuatrainBug: name, Tool: tool, Origin: originOf(tool, corpus.APR), Label: label,
 		Generated: strings.TrimSpace(strings.Join(fields[at+1:len(fields)-1], "$$")),
 	}, nil
+}
+
+func setQuatrainReport(bug *corpus.Bug, title, description string) {
+	if strings.TrimSpace(description) == "None" {
+		description = ""
+	}
+	written := report.New(title, description)
+	bug.Title, bug.Description, bug.ReportFrom = written.Title, written.Description, quatrainSource
 }
 
 func readText(path string) (string, error) {

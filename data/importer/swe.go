@@ -107,8 +107,9 @@ func addInstances(b *curate.Builder, path string, wanted map[string]bool) error 
 		}
 		var instance struct {
 			bugRow
-			Repo  string `json:"repo"`
-			Patch string `json:"patch"`
+			Repo     string `json:"repo"`
+			Patch    string `json:"patch"`
+			FixPatch string `json:"fix_patch"`
 		}
 		if err := record.Decode(&instance); err != nil {
 			b.Skip(err)
@@ -119,9 +120,10 @@ func addInstances(b *curate.Builder, path string, wanted map[string]bool) error 
 			continue
 		}
 		bug.Set, bug.Project = corpus.SWE, cmp.Or(bug.Project, instance.Repo)
-		bug.Benchmark = cmp.Or(bug.Benchmark, sweName)
-		if b.AddBug(bug); instance.Patch != "" {
-			b.AddPatch(record.String(), developerFix(bug.ID, instance.Patch, filepath.Base(path)))
+		bug.Benchmark = cmp.Or(bug.Benchmark, b.Set, sweName)
+		b.AddBug(bug)
+		if fix := cmp.Or(instance.Patch, instance.FixPatch); fix != "" {
+			b.AddPatch(record.String(), developerFix(bug.ID, fix, filepath.Base(path)))
 		}
 	}
 	return nil
