@@ -4,7 +4,7 @@ PREFIX  ?= $(HOME)/.local
 DATA    ?= data-sets
 DIST     = qtr-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build example test lint install dist models rankers bench clean
+.PHONY: build example test lint install notices dist models rankers bench clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/qtr ./cmd/qtr
@@ -20,17 +20,35 @@ lint:
 	golangci-lint run ./...
 	go vet ./...
 
-install: build
-	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+install: build notices
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/doc/qtr'
 	install -m 755 bin/qtr '$(DESTDIR)$(PREFIX)/bin/qtr'
+	cp -R bin/notices/. '$(DESTDIR)$(PREFIX)/share/doc/qtr'
+
+# Gathers the licence of all that the binary links, and fails if a module has none.
+notices:
+	rm -rf bin/notices
+	mkdir -p bin/notices
+	cp -R LICENSE NOTICE licenses bin/notices/
+	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}{{end}}{{end}}' ./cmd/qtr >bin/notices/licenses/modules.txt
+	sort -u -o bin/notices/licenses/modules.txt bin/notices/licenses/modules.txt
+	@# Go has the same licence as its x modules. Distributions move the copy in GOROOT.
+	install -m 644 "$$(go list -m -f '{{.Dir}}' golang.org/x/text)/LICENSE" bin/notices/licenses/go.txt
+	go list -m -f '{{.Path}} {{.Dir}}' $$(cut -d' ' -f1 bin/notices/licenses/modules.txt) | while read -r module dir; do \
+		files=$$(cd "$$dir" && find . -type f ! -path '*/testdata/*' | grep -Ei 'licen[cs]e|/(copying|notice|patents)[^/]*$$' | grep -Ev '\.(go|sh|ya?ml)$$') || \
+			{ echo "$$module has no licence file" >&2; exit 1; }; \
+		for file in $$files; do \
+			mkdir -p "bin/notices/licenses/$$module/$${file%/*}" && install -m 644 "$$dir/$$file" "bin/notices/licenses/$$module/$$file" || exit; \
+		done; \
+	done
 
 # qtr looks for ONNX Runtime in lib/qtr/ beside the folder of its binary.
-dist: build
+dist: build notices
 	rm -rf dist/$(DIST)
 	mkdir -p dist/$(DIST)/bin dist/$(DIST)/lib/qtr
 	cp bin/qtr dist/$(DIST)/bin/
 	install -m 644 "$$(bin/qtr setup --library)" dist/$(DIST)/lib/qtr/libonnxruntime
-	cp -R README.md CHANGELOG.md docs examples dist/$(DIST)/
+	cp -R README.md CHANGELOG.md docs examples bin/notices/. dist/$(DIST)/
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 	rm -r dist/$(DIST)
 

@@ -6,7 +6,17 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"qtr/model/ort"
 )
+
+// The texts in licenses/onnxruntime are those of one release.
+func TestNoticeNamesThePinnedRuntime(t *testing.T) {
+	notice, err := os.ReadFile("../../NOTICE")
+	if err != nil || !strings.Contains(string(notice), "ONNX Runtime "+ort.Version+"\n") {
+		t.Errorf("copy the licence files of ONNX Runtime %s into licenses/onnxruntime, and name it in NOTICE: %v", ort.Version, err)
+	}
+}
 
 // TestInstallation builds the last commit as a newcomer would, and downloads into empty caches.
 func TestInstallation(t *testing.T) {
@@ -37,6 +47,16 @@ func TestInstallation(t *testing.T) {
 		shell(t, unpacked, `tar -xzf "$CLONE"/dist/*.tar.gz --strip-components=1`, "CLONE="+clone)
 		if output := shell(t, unpacked, "bin/qtr"+score, "PATH=/nonexistent", "QTR_ORT_LIB=", "QTR_CACHE="+t.TempDir()); !strings.Contains(output, "keep") {
 			t.Error(output)
+		}
+	})
+	t.Run("with its notices", func(t *testing.T) {
+		archive := shell(t, clone, "tar -tzf dist/*.tar.gz")
+		for _, name := range []string{
+			"LICENSE", "NOTICE", "licenses/onnxruntime/ThirdPartyNotices.txt", "licenses/github.com/tree-sitter/tree-sitter-java/LICENSE",
+		} {
+			if _, err := os.Stat(filepath.Join(bin, "../share/doc/qtr", name)); err != nil || !strings.Contains(archive, "/"+name+"\n") {
+				t.Errorf("%s is not both installed and in the archive: %v", name, err)
+			}
 		}
 	})
 	t.Run("recipes", func(t *testing.T) {
