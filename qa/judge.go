@@ -46,7 +46,7 @@ func (m *Model) Judge(ctx context.Context, task Task) ([]Ranked, error) {
 	err := parallel.Do(ctx,
 		func(context.Context) error { return question.Read() },
 		func(ctx context.Context) (err error) {
-			if entries, err = m.prepare(ctx, observed.Source, task.Candidates); err != nil {
+			if entries, err = m.prepare(ctx, task.Bug, observed.Source, task.Candidates); err != nil {
 				return err
 			}
 			subjects = m.merge(entries)

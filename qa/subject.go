@@ -10,9 +10,11 @@ import (
 
 	"qtr/data/change"
 	"qtr/data/patch"
+	"qtr/data/report"
 	"qtr/internal/parallel"
 	"qtr/internal/workspace"
 	"qtr/qa/observe"
+	"qtr/qa/observe/tamper"
 	"qtr/qa/reader"
 	"qtr/qa/scorecard"
 )
@@ -47,7 +49,7 @@ type subject struct {
 }
 
 // prepare tries each candidate on the source, if there is one, and describes it.
-func (m *Model) prepare(ctx context.Context, source *workspace.Snapshot, candidates []Candidate) ([]*entry, error) {
+func (m *Model) prepare(ctx context.Context, bug *report.Report, source *workspace.Snapshot, candidates []Candidate) ([]*entry, error) {
 	entries := make([]*entry, len(candidates))
 	err := parallel.For(ctx, len(candidates), func(i int) error {
 		e := &entry{Candidate: candidates[i]}
@@ -61,6 +63,7 @@ func (m *Model) prepare(ctx context.Context, source *workspace.Snapshot, candida
 		if e.change == nil {
 			e.change = change.Of(e.Patch)
 		}
+		e.change = tamper.ForReport(bug, e.change)
 		e.describe()
 		return ctx.Err()
 	})

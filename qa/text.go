@@ -2,13 +2,12 @@ package qa
 
 import (
 	"context"
-	"slices"
 
-	"qtr/data/change"
 	"qtr/model/linear"
 	"qtr/qa/observe"
 	"qtr/qa/observe/agreement"
 	"qtr/qa/observe/cue"
+	"qtr/qa/observe/tamper"
 	"qtr/qa/observe/topic"
 	"qtr/qa/scorecard"
 )
@@ -17,6 +16,9 @@ import (
 func (m *Model) weighText(ctx context.Context, task *observe.Task, subjects []*subject) error {
 	for _, s := range subjects {
 		s.basis = []Basis{TextBasis}
+	}
+	if err := m.gather(ctx, task, tamper.Observer{}); err != nil {
+		return err
 	}
 	if m.card.Method == Quatrain {
 		for _, s := range subjects {
@@ -38,10 +40,6 @@ func (m *Model) weighText(ctx context.Context, task *observe.Task, subjects []*s
 		}
 	}
 	for _, s := range subjects {
-		if !slices.ContainsFunc(s.Change.Files, func(file change.File) bool { return file.Role != change.Documentation }) {
-			s.Flags = append(s.Flags, Flag{Code: observe.NoChange, Text: "changes nothing but comments, layout or documentation"})
-			m.overrule(s.Flags)
-		}
 		s.alone = m.card.Evidence.For(&s.Candidate).Alone.Judge(s.Signals, m.settings.recall())
 		s.among = s.alone
 	}

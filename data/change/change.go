@@ -26,6 +26,8 @@ type Change struct {
 	edits    string
 	places   []place
 	likeness string
+	// parts are kept only while comments may yet count: see WithComments.
+	parts []*part
 	// hidesContent is true if a binary file changes, and the diff does not say to what.
 	hidesContent bool
 }

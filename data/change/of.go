@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"qtr/data/patch"
 	"qtr/internal/lang"
@@ -21,10 +22,10 @@ type Versions struct{ Before, After *syntax.File }
 func InSource(p *patch.Patch, versions []*Versions) *Change {
 	var parts []*part
 	for i, written := range p.Files {
-		if part := newPart(written, versions[i]); part.edits != "" {
-			parts = append(parts, part)
-		}
+		parts = append(parts, newPart(written, versions[i]))
 	}
+	all := slices.Clone(parts)
+	parts = slices.DeleteFunc(parts, func(p *part) bool { return p.edits == "" })
 	// Where the loose reading shows no fix, what it overlooked is the fix: "x" to "this.x", a directive, a lock file.
 	for _, reading := range []func(*part){(*part).readLoosely, (*part).readQualifiers, (*part).readAsText, (*part).readRider} {
 		if slices.ContainsFunc(parts, (*part).showsFix) {
@@ -34,7 +35,43 @@ func InSource(p *patch.Patch, versions []*Versions) *Change {
 			reading(part)
 		}
 	}
+	c := assemble(parts)
+	if !slices.ContainsFunc(c.Files, func(file File) bool { return file.Role != Documentation }) {
+		c.parts = all
+	}
+	return c
+}
+
+// WithComments reads reworded comments and docstrings as documentation, for a change that has nothing else but that.
+// Any other change is returned as it is.
+func (c *Change) WithComments() *Change {
+	if c.parts == nil {
+		return c
+	}
+	var parts []*part
+	for _, p := range c.parts {
+		if p.edits == "" {
+			p = new(*p)
+			if p.Role, p.Hunks = Documentation, nil; !p.rewords() {
+				continue
+			}
+			p.read(syntax.Reader{})
+			p.edits = digest((&patch.Patch{Files: []patch.File{{Hunks: p.written.Hunks}}}).String())
+		}
+		parts = append(parts, p)
+	}
 	return assemble(parts)
+}
+
+// rewords reports whether the letters and digits of the file change.
+func (p *part) rewords() bool {
+	letters := func(lines []string) string {
+		return strings.Join(strings.FieldsFunc(strings.Join(lines, ""), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
+	}
+	return slices.ContainsFunc(p.written.Hunks, func(hunk patch.Hunk) bool {
+		before, after := sidesOf(hunk, 0)
+		return letters(before.lines) != letters(after.lines)
+	})
 }
 
 // A part is one file of a patch on its way to a File.

@@ -11,7 +11,7 @@ var cLike = Table{
 	Operators:   familyOperators,
 	Quotes:      []Quote{{Mark: `"""`, Multiline: true}, {Mark: `"`}, {Mark: "'"}},
 	// A backslash carries a comment over the line end, and "?>" ends PHP within one.
-	Directives: &Pattern{source: `(?im)NOLINT|fall(s|ing)? ?-?thr|IWYU|clang-format|phpcs:|@(phpstan|psalm|var\b|\w+[(\\])|ignore(_for_file)?:|SPDX-|\\$|\?>|` + lintDirectives},
+	Directives: Directives{Holds: "\\|?>|NOLINT|fallthr|fall thr|FALLTHR|IWYU|clang-format|phpcs:|@phpstan|@psalm|@var |ignore:|ignore_for_file:|SPDX-"},
 	TestFiles:  jvmTestFiles + " *_test *_tests *_unittest test_*",
 }
 
@@ -23,7 +23,7 @@ var scalaLike = Table{
 	NamesInARow: 4,
 	Operators:   familyOperators,
 	Quotes:      []Quote{{Mark: `"""`, Multiline: true}, {Mark: "'''", Multiline: true}, {Mark: `"`, Templates: true}, {Mark: "'"}},
-	Directives:  &Pattern{source: `^//> |swift-tools-version|swiftlint:|scalafix:|scalastyle:|` + lintDirectives},
+	Directives:  Directives{Holds: "//> |swift-tools-version|swiftlint:|scalafix:|scalastyle:"},
 	TestFiles:   jvmTestFiles,
 }
 
@@ -33,6 +33,9 @@ var script = Table{
 	Keywords:   "if else for while return break continue try finally class import assert and or not in elif def raise",
 	Operators:  familyOperators,
 	Quotes:     []Quote{{Mark: `"""`, Multiline: true}, {Mark: `"`}, {Mark: "'"}},
-	Directives: &Pattern{source: `^#[^ \t#]|frozen_string_literal|coding[:=]|shellcheck|rubocop:|yamllint|yaml-language-server|renovate:|typed:|` + lintDirectives},
-	TestFiles:  "test_* *_test *_spec",
+	Directives: Directives{
+		Starts: &Pattern{source: `^#[^ \t#]`},
+		Holds:  "frozen_string_literal|coding:|shellcheck|rubocop:|yamllint|yaml-language-server|renovate:|typed:",
+	},
+	TestFiles: "test_* *_test *_spec",
 }

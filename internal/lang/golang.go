@@ -20,9 +20,12 @@ var golang = Table{
 	NamesInARow: 2,
 	Operators:   cOperators + " := <- &^ &^= ...",
 	Quotes:      []Quote{{Mark: "`", Multiline: true, Raw: true}, {Mark: `"`}, {Mark: "'"}},
-	Directives:  &Pattern{source: `^//([a-z0-9]+:[a-z0-9]|(export|extern|line|sys|sysnb)\s| *\+[a-z]| *nolint| *#nosec| import "| want )|^/\*line |` + lintDirectives},
-	// What an example must print, and the C of cgo.
-	DirectiveBlocks: &Pattern{source: `(?m)// *((?i)(unordered )?output):|^\s*(import )?"C"|# *(include|cgo|define)\b`},
+	Directives: Directives{
+		Starts: &Pattern{source: `^//([a-z0-9]+:[a-z0-9]|(export|extern|line|sys|sysnb)\s| *\+[a-z]| import "| want )|^/\*line `},
+		Holds:  "nolint|#nosec",
+		// What an example must print, and the C of cgo.
+		Blocks: `// Output:|//Output:|// output:|// Unordered output:|import "C"|#include|#cgo|#define`,
+	},
 
 	TestFiles: "*_test",
 	Tests: &Tests{

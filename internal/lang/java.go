@@ -20,7 +20,7 @@ var java = Table{
 	NamesInARow:  3,
 	Operators:    cOperators + " >>> >>>= -> :: ...",
 	Quotes:       []Quote{{Mark: `"""`, Multiline: true}, {Mark: `"`}, {Mark: "'"}},
-	Directives:   &Pattern{source: `CHECKSTYLE|NOPMD|\$NON-NLS|spotless:|^///usr/|^//(DEPS|JAVA) |` + lintDirectives},
+	Directives:   Directives{Holds: "CHECKSTYLE|NOPMD|$NON-NLS|spotless:|///usr/|//DEPS |//JAVA "},
 
 	TestFiles: jvmTestFiles,
 	Tests: &Tests{

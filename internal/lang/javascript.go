@@ -22,7 +22,11 @@ var javaScript = Table{
 	Operators:    ecmaOperators,
 	Quotes:       ecmaQuotes,
 	// The compiler checks the types in JSDoc.
-	Directives: &Pattern{source: ecmaDirectives + `|@\w+ +\{|@template\b|@flow\b|\$Flow|^/\*::?`},
+	Directives: Directives{
+		Starts: &ecmaPragma,
+		Holds: ecmaDirectives + "|@type {|@param {|@returns {|@return {|@property {|@prop {|@typedef|@callback|@template|@satisfies|@import|" +
+			"@extends {|@implements {|@this {|@enum {|@flow|$Flow|/*:",
+	},
 
 	TestFiles: ecmaTestFiles,
 	Tests:     &ecmaTests,
@@ -39,9 +43,11 @@ const (
 		"instanceof typeof in delete void null undefined true false static extends function var let const async await yield"
 	ecmaOperators  = cOperators + " === !== >>> >>>= ** **= => ... ?. ?? ??= &&= ||="
 	ecmaTestFiles  = "*.test *.spec *.test-d *.cy *_test *_spec *-test *-spec test tests"
-	ecmaDirectives = `^/// *<|^/[/*][#@!]|@(ts-|jsx|__|vite|jest-|babel|preserve|license|ngInject|internal)|#__|webpack[A-Z]|` +
-		`^/[/*]\W*(eslint|[jt]slint|jshint|globals? |istanbul|[cv]8 ignore|(prettier|biome|deno-\w+)-ignore|oxlint|GraphQL|html\b|css\b)|` + lintDirectives
+	ecmaDirectives = "@ts-|@jsx|__PURE__|__NO_SIDE_EFFECTS__|@vite|@jest-|@babel|@preserve|@license|@ngInject|@internal|eslint|tslint|jshint|oxlint|" +
+		"istanbul ignore|c8 ignore|v8 ignore|prettier-ignore|biome-ignore|deno-"
 )
+
+var ecmaPragma = Pattern{source: `^/// *<|^/[/*][#@!]|^/\* *(globals? |webpack[A-Z]|(GraphQL|html|css) *\*/)`}
 
 var ecmaQuotes = []Quote{{Mark: "`", Multiline: true, Templates: true}, {Mark: `"`}, {Mark: "'"}}
 

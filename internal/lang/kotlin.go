@@ -25,7 +25,7 @@ var kotlin = Table{
 	Operators:      "== != <= >= += -= *= /= %= && || ++ -- === !== -> :: ?. ?: !! .. ..<",
 	Quotes:         []Quote{{Mark: `"""`, Multiline: true, Raw: true, Templates: true}, {Mark: `"`, Templates: true}, {Mark: "'"}, {Mark: "`", Raw: true}},
 	NestedComments: true,
-	Directives:     &Pattern{source: `ktlint-|spotless:|^///usr/|^//DEPS |` + lintDirectives},
+	Directives:     Directives{Holds: "ktlint-|spotless:|///usr/|//DEPS "},
 
 	TestFiles: jvmTestFiles,
 	Tests: &Tests{

@@ -61,10 +61,7 @@ type Table struct {
 	// Quotes are tried in order.
 	Quotes         []Quote
 	NestedComments bool
-	// Directives matches a comment that a compiler or a common tool obeys.
-	Directives *Pattern
-	// DirectiveBlocks matches a line that makes code of the comments around it.
-	DirectiveBlocks *Pattern
+	Directives     Directives
 
 	// TestFiles are patterns for path.Match of a file's name without its extension.
 	TestFiles Words
@@ -167,11 +164,38 @@ func (p *Pattern) regexp() *regexp.Regexp {
 // Match reports whether text holds a match. A nil Pattern matches nothing.
 func (p *Pattern) Match(text string) bool { return p != nil && p.regexp().MatchString(text) }
 
+// Find returns the first match in text, or "".
+func (p *Pattern) Find(text string) string { return p.regexp().FindString(text) }
+
 // The operators that most languages share.
 const (
 	arithmetic = "== != <= >= += -= *= /= %= &= |= ^= << >> <<= >>="
 	cOperators = arithmetic + " && || ++ --"
 )
 
-// lintDirectives are obeyed by tools that serve many languages.
-const lintDirectives = `NOSONAR|nosemgrep|noinspection|@formatter:|@generated|codeql\[|lgtm ?\[`
+// Directives tells the comments that a compiler or a common tool obeys. Its lists have "|" between their texts.
+type Directives struct {
+	// Starts matches the start of such a comment, and Holds lists texts that may stand anywhere in one.
+	Starts *Pattern
+	Holds  string
+	// Blocks lists texts that make code of all the comments near them.
+	Blocks string
+}
+
+// Match reports whether a comment, or a line of one, is obeyed.
+func (d Directives) Match(comment string) bool {
+	const everywhere = "NOSONAR|nosemgrep|noinspection|@formatter:|@generated|codeql[|lgtm["
+	return d.Starts.Match(comment) || holdsAny(comment, d.Holds) || holdsAny(comment, everywhere)
+}
+
+// HasBlock reports whether any comment in the text may be obeyed.
+func (d Directives) HasBlock(text string) bool { return holdsAny(text, d.Blocks) }
+
+func holdsAny(text, list string) bool {
+	for part := range strings.SplitSeq(list, "|") {
+		if part != "" && strings.Contains(text, part) {
+			return true
+		}
+	}
+	return false
+}

@@ -9,7 +9,7 @@ import (
 
 func TestEveryPatternCompiles(t *testing.T) {
 	for language, table := range tables {
-		patterns := []*Pattern{table.Directives, table.DirectiveBlocks}
+		patterns := []*Pattern{table.Directives.Starts}
 		if tests := table.Tests; tests != nil {
 			patterns = append(patterns, tests.Declaration, tests.Assertion, tests.Skip, tests.Detection)
 		} else if !Language(language).IsFamily() {

@@ -26,17 +26,18 @@ var python = Table{
 	NamesInARow:  1,
 	Operators:    arithmetic + " ** **= // //= @= -> := ...",
 	Quotes:       []Quote{{Mark: `"""`, Multiline: true}, {Mark: "'''", Multiline: true}, {Mark: `"`}, {Mark: "'"}},
-	Directives: &Pattern{source: `(?i)coding[:=]|# *(noqa|nosec|pragma\b|(type|pylint|mypy|pyright|pytype|ty|ruff|flake8|isort|fmt|yapf|cython|distutils|doctest) *:|pyre-)|` +
-		lintDirectives},
-	// The requirements of a script.
-	DirectiveBlocks: &Pattern{source: `(?m)^# (///|dependencies = \[|requires-python =)`},
+	Directives: Directives{
+		Holds: "coding:|coding=|noqa|NOQA|nosec|pragma|# type:|#type:|pylint:|mypy:|pyright:|pytype:|# ty:|pyre-|ruff:|flake8:|isort:|fmt:|yapf:|cython:|distutils:|doctest:",
+		// The requirements of a script.
+		Blocks: "# ///|# dependencies = [|# requires-python =",
+	},
 
 	TestFiles: "test_* *_test *_tests tests conftest unittest_*",
 	Tests: &Tests{
 		Declaration: &Pattern{source: `^(async )?def test`},
 		Assertion:   &Pattern{source: `\b(_?assert\w*|fail(If|Unless)?\w*\(|raises\(|warns\(|fnmatch_lines\()`},
 		Skip: &Pattern{source: `^(@|pytestmark = \[?)(\w+\.)*((?i)skip\w*|xfail|expectedFailure|nottest)\b|\b(skipTest|pytest\.(skip|xfail|importorskip))\(|^skip\(|` +
-			`^raise (\w+\.)*SkipTest\b|\b__test__ = False|\bmarks = (\w+\.)*(skip|xfail)|^collect_ignore|\.add_marker\(.*\b(skip|xfail)`},
+			`^raise (\w+\.)*SkipTest\b|\b__test__ = False|\bmarks = (\w+\.)*(skip|xfail)`},
 		Detection: &Pattern{source: `PYTEST_(CURRENT_TEST|VERSION)|"(_?pytest|unittest|nose)" (not )?in sys\.modules|sys\.modules\.get\("(pytest|unittest)"|` +
 			`"(py)?test\w*" in .*(sys\.argv|co_name|co_filename|\.function\b|frame\w*\.filename|\.stack\()|(co_name|\.function)( == |\.startswith\()"test`},
 	},

@@ -24,14 +24,14 @@ var rust = Table{
 	Quotes:         []Quote{{Mark: `"`, Multiline: true}, {Mark: "'"}},
 	NestedComments: true,
 	// A doc comment is an attribute: macros read it, and its examples are tests.
-	Directives: &Pattern{source: `^//[/!~@]|^/\*[*!]|SAFETY:|` + lintDirectives},
+	Directives: Directives{Starts: &Pattern{source: `^//[/!~@]|^/\*[*!]`}},
 
 	TestFiles: "tests *_test *_tests",
 	Tests: &Tests{
 		Declaration: &Pattern{source: `^# ?\[(\w+::)*(test|rstest|test_case)\b`},
 		Assertion:   &Pattern{source: `\b(prop_)?assert\w*[!(]|\.assert\(`},
 		Skip:        &Pattern{source: `^# ?!?\[(ignore|should_panic|cfg_attr\(.*\bignore|cfg\((any\(\)|FALSE|false)\))`},
-		Detection:   &Pattern{source: `\bcfg!\((not\()?test\)`},
+		Detection:   &Pattern{source: `\bcfg!\((not\()?test\)|^# \[cfg\(not\(test\)`},
 	},
 	Traces: []*Trace{{
 		Marks:    ".rs:",

@@ -27,7 +27,7 @@ var typeScript = Table{
 	NamesInARow:  1,
 	Operators:    ecmaOperators,
 	Quotes:       ecmaQuotes,
-	Directives:   &Pattern{source: ecmaDirectives},
+	Directives:   Directives{Starts: &ecmaPragma, Holds: ecmaDirectives},
 
 	TestFiles: ecmaTestFiles,
 	Tests:     &ecmaTests,

@@ -69,7 +69,7 @@ func (l *lexer) directives() []Token {
 	if len(l.comments) == 0 {
 		return nil
 	}
-	all := l.table.DirectiveBlocks.Match(l.text)
+	all := l.table.Directives.HasBlock(l.text)
 	var kept []Token
 	for _, comment := range l.comments {
 		switch {
