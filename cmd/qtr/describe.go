@@ -1,11 +1,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"qtr/data/candidate"
+	"qtr/data/patch"
 	"qtr/internal/sheet"
 	"qtr/qa"
 )
@@ -40,7 +42,7 @@ func runDescribe(c console, o *describeOptions) error {
 	}
 	parsed, err := o.patch.load(c, candidate.Sources{}, "")
 	if err == nil && parsed.Source != nil {
-		parsed.Patch, err = parsed.Source.Try(c.Context(), parsed.Base, parsed.Patch)
+		parsed.Patch, err = placed(c.Context(), parsed)
 	}
 	if err != nil {
 		return err
@@ -62,4 +64,17 @@ func runDescribe(c console, o *describeOptions) error {
 			append([]string{told.Text, string(told.Source)}, integerCells(told.Files, told.Added, told.Removed)...))
 	}
 	return writeJSON(out, o.format.value, told)
+}
+
+// placed returns a patch as it lies in its source, where its hunks can name the methods around them.
+func placed(ctx context.Context, parsed candidate.Parsed) (*patch.Patch, error) {
+	source, err := parsed.Source.At(ctx, parsed.Base)
+	if err != nil {
+		return nil, err
+	}
+	trial, err := source.Apply(ctx, parsed.Patch)
+	if err != nil {
+		return nil, err
+	}
+	return trial.Placed, nil
 }

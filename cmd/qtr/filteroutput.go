@@ -64,6 +64,8 @@ func (k *keptPrinter) form(c *candidate.Candidate, row batch.Row) ([]byte, error
 		return nil, err
 	case !c.Form.IsJSON() && k.paths:
 		return bytes.TrimSuffix(content, []byte("\n")), nil
+	case c.Form == candidate.Whole:
+		return oneLineJSON(keptFile{row.ID, row.Bug, row.Score, row.Rank, "", row.Patch.String()})
 	case !c.Form.IsJSON():
 		lines, err := patch.Lines(content)
 		if err != nil {

@@ -11,6 +11,8 @@ const (
 	File Form = iota
 	// Entry is one of the patches in a repair tool's report.
 	Entry
+	// Whole is a changed copy of a source file.
+	Whole
 	// Branch is what a branch, a commit or a worktree changes since its merge base.
 	Branch
 	// Given is one of [Sources.Records].
@@ -66,6 +68,8 @@ type Set struct {
 	project *Project
 	reverse bool
 	spool   spool
+	// wholeFiles holds the paths, without links, of the candidates of the form Whole.
+	wholeFiles map[string]bool
 	// report is the JSON of the tool's report that the user named, and reportSize the number of its entries.
 	report     stored
 	reportSize int
@@ -76,7 +80,7 @@ type Set struct {
 // Close frees the contents.
 func (s *Set) Close() error { return s.spool.close() }
 
-// Content returns the candidate as it came: a diff, or a JSON record.
+// Content returns the candidate as it came: a diff, a whole file or a JSON record.
 func (s *Set) Content(c *Candidate) ([]byte, error) { return s.spool.get(c.content) }
 
 // Diff returns the bytes of the candidate's diff.

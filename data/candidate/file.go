@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"qtr/data/patch"
+	"qtr/internal/filename"
 	"qtr/internal/text"
 )
 
@@ -80,6 +81,11 @@ func jsonOpening(head []byte) byte {
 
 // addDiffs adds a file that is not JSON.
 func (g *gatherer) addDiffs(in input, data []byte) error {
+	if g.mayBeWhole(in.path) && !opensLikeDiff(data) {
+		c := g.fileCandidate(in)
+		c.Form, g.set.wholeFiles[filename.Real(in.path)] = Whole, true
+		return g.add(c, bytes.Clone(data))
+	}
 	if diffs, isReport := patch.Split(data); isReport && len(diffs) > 1 {
 		return g.addEntries(in, diffs)
 	}

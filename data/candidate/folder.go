@@ -48,10 +48,15 @@ func (g *gatherer) readFiles(here *folder, name string, files []string) error {
 	for _, file := range files {
 		in := input{path: filepath.Join(here.path, file), name: filepath.Join(name, file)}
 		role := here.roleOf(file)
-		if role == unrelated || g.ignores(in.path) {
+		isSource := role == unrelated && g.mayBeWhole(file) && !filename.IsHidden(file)
+		if role == unrelated && !isSource || g.ignores(in.path) {
 			continue
 		}
 		if kind, err := here.disk.kind(in.path); err == nil && !kind.IsRegular() {
+			continue
+		}
+		if isSource {
+			g.sourceFiles = append(g.sourceFiles, in)
 			continue
 		}
 		in.optional, in.isList, in.run = role == possible, hasListName(in.path), here.runOf(file)

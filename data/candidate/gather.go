@@ -52,6 +52,8 @@ type gatherer struct {
 	seen, reports map[string]bool
 	// madeIDs counts the uses of each id that was made up for a record.
 	madeIDs map[string]int
+	// sourceFiles are the files of the folder in hand that may be whole changed files.
+	sourceFiles []input
 	// unpacked counts the bytes that were read.
 	unpacked int
 }
@@ -75,7 +77,7 @@ type input struct {
 // Gather finds the candidates. One that cannot be read is in the set with its
 // Err; a list that cannot be read to its end fails the whole. Close the set after use.
 func Gather(ctx context.Context, sources Sources) (*Set, error) {
-	set := &Set{disk: localDisk{}, project: sources.Project, reverse: sources.Reverse}
+	set := &Set{disk: localDisk{}, project: sources.Project, reverse: sources.Reverse, wholeFiles: map[string]bool{}}
 	g := &gatherer{ctx: ctx, set: set, Sources: sources, seen: map[string]bool{}, reports: map[string]bool{}, madeIDs: map[string]int{}}
 	if err := g.gather(); err != nil {
 		_ = set.Close() // The error to report is the first.
@@ -98,7 +100,7 @@ func (g *gatherer) gather() error {
 			}
 		}
 		if err == nil && kind.IsDir() && !in.isStdin {
-			err = g.readFolder(in.path, "", nil)
+			err = g.readNamedFolder(in.path)
 		} else {
 			err = g.readFile(in)
 		}

@@ -25,7 +25,7 @@ type Parsed struct {
 	Err     error
 }
 
-// Parse returns the candidate's patch.
+// Parse returns the patch of a candidate that is not a whole file.
 func (s *Set) Parse(c *Candidate) (*patch.Patch, error) {
 	if c.Err != nil {
 		return nil, c.Err
@@ -45,11 +45,17 @@ func (s *Set) Parse(c *Candidate) (*patch.Patch, error) {
 // bugBase is the commit that the bug's report names, if any. It fails only if ctx ends.
 func (s *Set) ParseAll(ctx context.Context, candidates []*Candidate, bugBase string) ([]Parsed, error) {
 	all := make([]Parsed, len(candidates))
+	placer := &placer{Project: s.project, bugBase: bugBase}
 	return all, parallel.For(ctx, len(all), func(i int) error {
 		c, parsed := candidates[i], &all[i]
-		parsed.ID = c.ID
-		if parsed.Patch, parsed.Err = s.Parse(c); parsed.Err == nil && s.project != nil {
-			parsed.Source, parsed.Base = s.project.Tree, cmp.Or(c.Base, s.project.base, bugBase)
+		if parsed.ID = c.ID; c.Form == Whole {
+			parsed.Patch, parsed.Err = placer.compare(ctx, s, c)
+		} else {
+			parsed.Patch, parsed.Err = s.Parse(c)
+		}
+		if parsed.Err == nil && s.project != nil {
+			parsed.Source = s.project.Tree
+			parsed.Base, parsed.Warning = placer.place(ctx, c, parsed.Patch)
 		}
 		return ctx.Err()
 	})

@@ -6,23 +6,23 @@ import (
 	"slices"
 	"sync"
 
+	"qtr/internal/filename"
 	"qtr/internal/git"
 	"qtr/internal/workspace"
 )
 
-// ErrNoBase reports a branch that there is nothing to compare with.
-var ErrNoBase = errors.New("the repository has no branch main or master; name the base")
-
 // A Project is the source that candidates were written for. It reads each thing once, so open one for each batch.
 type Project struct {
 	Tree *workspace.Tree
-	// baseName is the branch that candidates are to be merged into, as the user gave it, and base its commit.
-	baseName, base string
+	// dir is the folder's path without links, and base the commit that the user named, if any.
+	dir, base string
 
 	repo      func() (*git.Repo, error)
 	worktrees func() ([]string, error)
-	// trunk is baseName or, if that is empty, the repository's default branch.
+	// trunk names the base or, without one, the repository's default branch.
 	trunk func() (string, error)
+	// fork is the commit at which the checkout left the base.
+	fork func() (string, error)
 }
 
 // OpenProject opens a folder of source. A base, if it is not empty, is a revision of the git clone there.
@@ -31,8 +31,9 @@ func OpenProject(ctx context.Context, dir, base string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Tree: tree, baseName: base, repo: sync.OnceValues(func() (*git.Repo, error) { return git.Open(ctx, dir) })}
+	p := &Project{Tree: tree, dir: filename.Real(dir), repo: sync.OnceValues(func() (*git.Repo, error) { return git.Open(ctx, dir) })}
 	p.worktrees = ofRepo(p, func(repo *git.Repo) ([]string, error) { return repo.Worktrees(ctx) })
+	p.fork = ofRepo(p, func(repo *git.Repo) (string, error) { return repo.MergeBase(ctx, p.base, "HEAD") })
 	p.trunk = ofRepo(p, func(repo *git.Repo) (string, error) {
 		if base != "" {
 			return base, nil
@@ -40,7 +41,7 @@ func OpenProject(ctx context.Context, dir, base string) (*Project, error) {
 		if name := repo.DefaultBranch(ctx); name != "" {
 			return name, nil
 		}
-		return "", ErrNoBase
+		return "", errors.New("the repository has no branch main or master; name the base")
 	})
 	if base != "" {
 		_, p.base, err = p.trunkCommit(ctx)

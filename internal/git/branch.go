@@ -57,7 +57,7 @@ func (r *Repo) Ahead(ctx context.Context, revision string) (trunk string, commit
 	return trunk, commits
 }
 
-// MergeBase returns the newest commit that two commits, given by their ids, both descend from.
+// MergeBase returns the newest commit that two commits both descend from. Each is an id, or HEAD.
 func (r *Repo) MergeBase(ctx context.Context, base, tip string) (string, error) {
 	out, err := r.Output(ctx, nil, "merge-base", base, tip)
 	switch {

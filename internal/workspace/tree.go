@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"qtr/data/patch"
 	"qtr/internal/filename"
 	"qtr/internal/git"
 )
@@ -64,17 +63,4 @@ func (t *Tree) At(ctx context.Context, commit string) (*Snapshot, error) {
 		return nil, err
 	}
 	return newSnapshot(t.dir, id, commitStore{repo, id}), nil
-}
-
-// Try is [Snapshot.Apply] at a commit, which may be empty.
-func (t *Tree) Try(ctx context.Context, commit string, p *patch.Patch) (*patch.Patch, error) {
-	snapshot, err := t.At(ctx, commit)
-	if err != nil {
-		return nil, err
-	}
-	trial, err := snapshot.Apply(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	return trial.Placed, nil
 }

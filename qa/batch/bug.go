@@ -48,9 +48,10 @@ func (r Ranker) Group(ctx context.Context, set *candidate.Set, group candidate.G
 		}
 		row := rows[ranked.Index]
 		row.Ranked, row.Rejected = ranked, slices.ContainsFunc(ranked.Flags, rejects)
-		if r.Explain {
+		if r.Explain || group.Candidates[row.Index].Form == candidate.Whole {
 			row.Patch = parsed[row.Index].Patch
-		} else {
+		}
+		if !r.Explain {
 			row.Attention = nil
 		}
 		ordered = append(ordered, row)

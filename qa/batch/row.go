@@ -19,7 +19,7 @@ type Row struct {
 	Source string `json:"source,omitempty"`
 	// Index is the candidate's place in its group.
 	Index int `json:"-"`
-	// Patch is set only by a Ranker that explains.
+	// Patch is set by a Ranker that explains, and for a whole file, which has no diff of its own.
 	Patch *patch.Patch `json:"-"`
 }
 
