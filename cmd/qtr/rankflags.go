@@ -44,11 +44,14 @@ func (f *rankFlags) open(c console, paths []string, ignore ...string) (*rankJob,
 		err = job.check(c)
 	}
 	if err == nil {
-		job.scorer, err = f.model.open(c)
+		job.ranker.Scorer, err = f.model.open(c)
 	}
 	if err != nil {
 		_ = set.Close() // The error to report is the first.
 		return nil, err
+	}
+	if llm, _ := f.model.llm.client(); llm != nil { // The model has opened it.
+		job.ranker.InHand = llm.Parallel()
 	}
 	return job, nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"qtr/data/candidate"
 	"qtr/internal/progress"
-	"qtr/qa"
 	"qtr/qa/batch"
 )
 
@@ -20,7 +19,7 @@ var errNoCandidates = errors.New("no candidates found; give patch files, a tool'
 type rankJob struct {
 	set    *candidate.Set
 	groups []candidate.Group
-	scorer qa.Scorer
+	ranker batch.Ranker
 }
 
 // check warns of files that were passed over, and refuses a batch in which there is nothing to read.
@@ -49,7 +48,7 @@ func (j *rankJob) run(c console, emit func(candidate.Group, []batch.Row) error) 
 		bar = progress.Start(c.Context(), fmt.Sprintf("Ranking %s of %s", counted(total, "candidate"), counted(len(j.groups), "bug")), total)
 	}
 	defer bar.Done()
-	return batch.Ranker{Scorer: j.scorer}.Run(c.Context(), j.set, j.groups, func(group candidate.Group, rows []batch.Row) error {
+	return j.ranker.Run(c.Context(), j.set, j.groups, func(group candidate.Group, rows []batch.Row) error {
 		for _, row := range rows {
 			if row.Ranked == nil {
 				continue

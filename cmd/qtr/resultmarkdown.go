@@ -85,7 +85,7 @@ func resultMarkdown(result *qa.Result) string {
 	return text.String()
 }
 
-const textAloneMarkdown = "_No test was run and no LLM was asked. From text alone, keep means \"worth a review\"._\n"
+const textAloneMarkdown = "_No test run or LLM review counts here. From text alone, keep means \"worth a review\"._\n"
 
 func bugMarkdown(id, title string) string {
 	switch {

@@ -1,6 +1,6 @@
 // Package git reads repositories through the git command. It never runs a
 // repository's hooks, filters or diff programs, never writes into one and, except
-// in [Clone], never uses the network.
+// in [Clone] and [Export], never uses the network.
 package git
 
 import (

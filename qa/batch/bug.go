@@ -18,6 +18,8 @@ type Ranker struct {
 	Scorer qa.Scorer
 	// Explain keeps each patch, and the words that the network rested on, which make a row several times larger.
 	Explain bool
+	// InHand is the least number of bugs that Run judges at once, for a scorer that mostly waits.
+	InHand int
 }
 
 // Group returns a row for each candidate of one bug: best first, and errors last.

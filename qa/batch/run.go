@@ -33,7 +33,7 @@ func (r Ranker) Run(ctx context.Context, set *candidate.Set, groups []candidate.
 		waiting = map[int][]Row{}
 		next    int
 	)
-	return parallel.Limited(ctx, len(groups), max(minBugsInHand, runtime.GOMAXPROCS(0)), func(ctx context.Context, i int) error {
+	return parallel.Limited(ctx, len(groups), max(minBugsInHand, r.InHand, runtime.GOMAXPROCS(0)), func(ctx context.Context, i int) error {
 		rows, err := r.Group(ctx, set, groups[i])
 		if err != nil {
 			return err
