@@ -3,8 +3,8 @@ package locate
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -34,7 +34,9 @@ const (
 type Task struct {
 	ID, Repo string
 	View     View
-	Index    *history.Index
+	Cut      Cut
+	// Index is the whole history, whatever the cut.
+	Index *history.Index
 	// Labels holds the fixes and their unlabelled copies; Fixes counts the former.
 	Labels map[int]rank.Label
 	Fixes  int
@@ -44,7 +46,20 @@ type Task struct {
 	Judge *rank.Judge
 
 	shown  *advisory.Advisory
+	tip    int
 	sample rank.Sample
+}
+
+func (t *Task) search() *feature.Search {
+	if t.Cut == Uncut {
+		return feature.NewSearch(t.Index, t.shown)
+	}
+	return feature.NewSearch(t.Index.Cut(t.tip), t.shown)
+}
+
+// Teaches reports whether a method learns from the task. The rivals, as published, learn from whole histories.
+func (t *Task) Teaches(method string) bool {
+	return t.Cut == Uncut || method == Default && t.Cut != AtFix
 }
 
 // A Dataset is labelled advisories, ready to train on. Its user closes it.
@@ -55,7 +70,6 @@ type Dataset struct {
 	// sieves has one for each fold, which has not seen it.
 	sieves   []*rank.Sieve
 	embedder *feature.Embedder
-	whole    []rank.Example
 }
 
 // NewDataset indexes the advisories' repositories, which lie under root, and parts them into folds.
@@ -63,6 +77,7 @@ func NewDataset(ctx context.Context, labelled []*advisory.Labelled, root string,
 	d := &Dataset{Seed: seed, embedder: feature.NewEmbedder()}
 	indexes := map[string]*history.Index{}
 	positions := map[string]map[string]int{}
+	random := rand.New(rand.NewPCG(seed, 0))
 	for i, l := range labelled {
 		if indexes[l.Repo] == nil {
 			x, err := openNamed(ctx, root, l.Repo)
@@ -75,14 +90,19 @@ func NewDataset(ctx context.Context, labelled []*advisory.Labelled, root string,
 		if err != nil {
 			return nil, err
 		}
-		add := func(view View, shown *advisory.Advisory) {
-			d.Tasks = append(d.Tasks, &Task{ID: l.ID, Repo: l.Repo, View: view, Index: indexes[l.Repo], Labels: labels, Fixes: fixes, shown: shown})
+		add := func(view View, shown *advisory.Advisory, cuts ...Cut) {
+			for _, cut := range cuts {
+				task := &Task{ID: l.ID, Repo: l.Repo, View: view, Cut: cut, Index: indexes[l.Repo], Labels: labels, Fixes: fixes, shown: shown}
+				if task.tip = cut.tip(task.Index, labels, random); cut == Uncut || task.tip != history.None {
+					d.Tasks = append(d.Tasks, task)
+				}
+			}
 		}
-		full := l.Unlinked()
-		add(Full, full)
-		add(Bare, full.Bare())
+		full, later := l.Unlinked(), []Cut{BeforeRelease, BeforeRelease, AtRelease}[i%3]
+		add(Full, full, Uncut, BeforeFix, AtFix, later)
+		add(Bare, full.Bare(), Uncut)
 		if i%4 == 0 {
-			add(Prose, &advisory.Advisory{Description: full.Description})
+			add(Prose, &advisory.Advisory{Description: full.Description}, Uncut, BeforeFix, later)
 		}
 	}
 	d.Folds = min(folds, len(indexes))
@@ -96,21 +116,19 @@ func NewDataset(ctx context.Context, labelled []*advisory.Labelled, root string,
 	return d, d.fitSieves(ctx)
 }
 
-// openNamed finds OWNER/NAME under root, in any of the ways that people lay out many clones.
+// openNamed opens the clone at OWNER/NAME under root.
 func openNamed(ctx context.Context, root, name string) (*history.Index, error) {
-	for _, folder := range []string{name, strings.ReplaceAll(name, "/", "+"), strings.ReplaceAll(name, "/", "_"), path.Base(name)} {
-		for _, dir := range []string{folder + "/.git", folder + ".git", folder, folder + "/repo"} {
-			if _, err := os.Stat(filepath.Join(root, dir, "HEAD")); err != nil || !filepath.IsLocal(dir) {
-				continue
-			}
-			repo, err := git.Open(ctx, filepath.Join(root, dir))
-			if err != nil {
-				return nil, err
-			}
-			return history.Open(ctx, repo)
-		}
+	dir := filepath.Join(root, name)
+	// Git would take any other folder for a part of the clone around it.
+	_, bareErr := os.Stat(filepath.Join(dir, "HEAD"))
+	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil && bareErr != nil || !filepath.IsLocal(name) {
+		return nil, fmt.Errorf("no clone of %s; make one at %s", name, dir)
 	}
-	return nil, fmt.Errorf("no clone of %s; make one at %s", name, filepath.Join(root, name))
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return history.Open(ctx, repo)
 }
 
 func labelCommits(l *advisory.Labelled, positions map[string]int) (labels map[int]rank.Label, fixes int, err error) {
@@ -139,8 +157,10 @@ func (d *Dataset) fitSieves(ctx context.Context) error {
 	bar := progress.Start(ctx, "fitting the sieve", len(d.Tasks)+d.Folds)
 	defer bar.Done()
 	err := parallel.For(ctx, len(d.Tasks), func(i int) error {
-		task := d.Tasks[i]
-		task.sample = rank.NewSample(feature.NewSearch(task.Index, task.shown), func(commit int) rank.Label { return task.Labels[commit] })
+		// The sieve only orders commits, so a history without the fix teaches it nothing.
+		if task := d.Tasks[i]; task.Teaches(Default) && task.Cut != BeforeFix {
+			task.sample = rank.NewSample(task.search(), func(commit int) rank.Label { return task.Labels[commit] })
+		}
 		bar.Add(1)
 		return nil
 	})
@@ -165,35 +185,41 @@ func (d *Dataset) fitSieve(ctx context.Context, use func(*Task) bool) (*rank.Sie
 // Close frees the dataset's encoder.
 func (d *Dataset) Close() { d.embedder.Close() }
 
-// Whole is Examples over whole histories, which is what rankers learn from. It makes them once.
-func (d *Dataset) Whole(ctx context.Context) ([]rank.Example, error) {
-	if d.whole == nil {
-		examples, err := d.Examples(ctx, func(*Task) rank.Scope { return rank.Scope{} })
-		if err != nil {
-			return nil, err
-		}
-		d.whole = examples
-	}
-	return d.whole, nil
-}
-
-// Examples makes each task's shortlist, with the sieve that has not seen its repository.
-// Scope says which commits a task's may hold.
-func (d *Dataset) Examples(ctx context.Context, scope func(*Task) rank.Scope) ([]rank.Example, error) {
+// Examples makes each task's shortlist, with the sieve that has not seen its repository. Scope says
+// which commits a task's may hold, or with nil that the task is not wanted; its example is then empty.
+func (d *Dataset) Examples(ctx context.Context, scope func(*Task) *rank.Scope) ([]rank.Example, error) {
 	bar := progress.Start(ctx, "reading the shortlists' diffs", len(d.Tasks))
 	defer bar.Done()
 	examples := make([]rank.Example, len(d.Tasks))
 	return examples, parallel.For(ctx, len(d.Tasks), func(i int) error {
+		defer bar.Add(1)
 		task := d.Tasks[i]
-		c, err := d.sieves[task.Fold].Sift(ctx, feature.NewSearch(task.Index, task.shown), scope(task), d.embedder)
+		scope := scope(task)
+		if scope == nil {
+			return nil
+		}
+		c, err := d.sieves[task.Fold].Sift(ctx, task.search(), *scope, d.embedder)
 		if err != nil {
 			return fmt.Errorf("%s: %w", task.ID, err)
 		}
-		examples[i] = rank.Example{Case: c, Repo: task.Repo, Judge: task.Judge}
-		for _, candidate := range c.Candidates {
-			examples[i].Labels = append(examples[i].Labels, task.Labels[candidate.Commit])
+		examples[i] = rank.Example{Case: c, Unfixed: task.Cut == BeforeFix, Repo: task.Repo, Judge: task.Judge}
+		for place, candidate := range c.Candidates {
+			label := task.Labels[candidate.Commit]
+			// The tails of the whole histories' shortlists teach the same.
+			const head = 20
+			if task.Cut != Uncut && label == rank.Other && place >= head {
+				label = rank.Ignored
+			}
+			examples[i].Labels = append(examples[i].Labels, label)
 		}
-		bar.Add(1)
 		return nil
 	})
+}
+
+// Everything is the scope of a task that is wanted with all its commits.
+func Everything(wanted bool) *rank.Scope {
+	if !wanted {
+		return nil
+	}
+	return new(rank.Scope)
 }

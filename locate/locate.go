@@ -20,9 +20,6 @@ const (
 	MaxTop     = 200
 )
 
-// likely is the score from which a commit is taken for a fix.
-const likely = 0.5
-
 // Options are the settings of one search.
 type Options struct {
 	// Top is how many changes to return; 0 means DefaultTop.
@@ -35,10 +32,22 @@ type Options struct {
 type Result struct {
 	Advisory string   `json:"advisory"`
 	Commits  []Commit `json:"commits"`
-	// Fixed are the commits, one for each line of history, after which all of the likely fixes are in.
-	Fixed    []string `json:"fixed"`
-	Model    string   `json:"model"`
-	Warnings []string `json:"warnings,omitempty"`
+	// Fixed are the commits, one for each line of history, after which all parts of the fix are in. It is empty if no fix was found.
+	Fixed []string `json:"fixed"`
+	// Reintroduced are the commits that revert one of those on a branch, or after a release.
+	Reintroduced []string `json:"reintroduced,omitempty"`
+	// FixedReleases has an entry for each version that the advisory gives as fixed.
+	FixedReleases []FixedRelease `json:"fixed_releases"`
+	Model         string         `json:"model"`
+	Warnings      []string       `json:"warnings,omitempty"`
+}
+
+// A FixedRelease is a version that the advisory gives as fixed.
+type FixedRelease struct {
+	Version string `json:"version"`
+	// Tag is empty if no tag names the version, and Commit if no fix was found in it.
+	Tag    string `json:"tag,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // A Commit is one change, with its backports.
@@ -56,6 +65,8 @@ type Commit struct {
 	// Release is the first release that holds the commit, and Releases has that of each copy too, lowest first.
 	Release  string   `json:"release,omitempty"`
 	Releases []string `json:"releases,omitempty"`
+	// RevertedBy is the commit that took this one back. It is searched for only if this one is linked or likely.
+	RevertedBy string `json:"reverted_by,omitempty"`
 }
 
 // Locate ranks a repository's commits for an advisory.
@@ -87,12 +98,14 @@ func (m *Model) Locate(ctx context.Context, repo *Repository, a *advisory.Adviso
 	if err != nil {
 		return nil, err
 	}
-	r := ranking{c, m.ranker, stages, linked}
-	changes := r.changes(top)
-	result := &Result{Advisory: a.ID, Model: m.Name, Fixed: r.fixed(changes), Warnings: slices.Concat(warnings, r.warnings(absent))}
-	for _, change := range changes[:min(top, len(changes))] {
-		result.Commits = append(result.Commits, r.describe(change))
+	result, err := Answer(ctx, c, m.ranker, stages, linked, top)
+	if err != nil {
+		return nil, err
 	}
+	if absent > 0 {
+		warnings = append(slices.Clip(warnings), fmt.Sprintf("%d of the commits that the advisory links are on no branch or tag of this repository", absent))
+	}
+	result.Model, result.Warnings = m.Name, slices.Concat(warnings, result.Warnings)
 	return result, nil
 }
 

@@ -1,7 +1,14 @@
 package locate
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -58,5 +65,48 @@ func TestARangeEndsAtTheLastPartOfAFix(t *testing.T) {
 	}
 	if !slices.Equal(result.Fixed, []string{second}) || !result.Commits[0].Linked || !result.Commits[1].Linked {
 		t.Errorf("the release's tag must not pass for a fix, nor the first part for all of it: %+v", result)
+	}
+}
+
+// The file lists fewer features than there are now. The scores are those of the release that wrote it.
+func TestAModelOfFormat1KeepsItsScores(t *testing.T) {
+	p := newProject(t)
+	p.fix()
+	p.release("v1.1")
+	m, repo := open(t, "testdata/format1.json.gz", p.Dir)
+	resaved := filepath.Join(t.TempDir(), "model")
+	if err := m.Save(resaved); err != nil {
+		t.Fatal(err)
+	}
+	again, _ := open(t, resaved, p.Dir)
+	for _, m := range []*Model{m, again} {
+		result, err := m.Locate(t.Context(), repo, advisory.FromText("flaw", "A path traversal in extract in archive.py before 1.1."), Options{Top: 3})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, want := range []float64{0.8458, 0.0192, 0.0099} {
+			if got := result.Commits[i].Score; math.Abs(got-want) > 1e-4 {
+				t.Errorf("commit %d scores %g, want %g", i, got, want)
+			}
+		}
+	}
+}
+
+func TestAModelWithAnUnknownFeatureIsRefused(t *testing.T) {
+	file, err := os.Open("testdata/format1.json.gz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	unpacked, err := gzip.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := io.ReadAll(unpacked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := readModel(bytes.NewReader(bytes.Replace(data, []byte(`"BestText"`), []byte(`"Future"`), 1))); err == nil || !strings.Contains(err.Error(), "upgrade qtr") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -74,7 +74,7 @@ type Model struct {
 	embedder *feature.Embedder
 }
 
-// A modelFile is gzipped JSON.
+// A modelFile is gzipped JSON. Its trees are matched to today's features by their names, so features may be added but never renamed.
 type modelFile struct {
 	Kind     string          `json:"kind"`
 	Format   int             `json:"format"`
@@ -90,7 +90,7 @@ func Open(name string) (*Model, error) {
 	var err error
 	switch method := strings.ToLower(cmp.Or(name, Default)); {
 	case method == LLMSPL:
-		return nil, errors.New("llm-spl learns from its own LLM's answers, so none is shipped; run 'qtr train locate --model llm-spl --llm URL' and give that file")
+		return nil, errors.New("llm-spl learns from its own LLM's answers, so none is shipped; train one with 'qtr train locate' and give that file")
 	case slices.Contains(Methods(), method):
 		name = method
 		file, err = shipped.Open("models/" + method + ".json.gz")
@@ -125,9 +125,6 @@ func readModel(r io.Reader) (*Model, error) {
 	if file.Format > modelFormat {
 		return nil, fmt.Errorf("its format %d is newer than this qtr reads; upgrade qtr", file.Format)
 	}
-	if names, _ := feature.Describe[feature.Features](); !slices.Equal(names, file.Features) {
-		return nil, errors.New("it was trained on other features; train it again")
-	}
 	m := &Model{method: file.Method, sieve: new(rank.Sieve), embedder: feature.NewEmbedder()}
 	if m.ranker, err = NewRanker(file.Method); err != nil {
 		return nil, err
@@ -135,7 +132,7 @@ func readModel(r io.Reader) (*Model, error) {
 	if err := cmp.Or(json.Unmarshal(file.Sieve, m.sieve), json.Unmarshal(file.Ranker, m.ranker)); err != nil {
 		return nil, fmt.Errorf("%w: %w", errForeign, err)
 	}
-	return m, cmp.Or(m.sieve.Check(), m.ranker.Check())
+	return m, cmp.Or(m.sieve.Check(file.Features), m.ranker.Check(file.Features))
 }
 
 // Save writes the model, whole or not at all.

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -23,7 +24,42 @@ type ranking struct {
 // A change is a candidate, by its position on the shortlist, with all the commits that make it, its own first.
 type change struct {
 	head    int
-	commits []int
+	members feature.Change
+	// isFix says that the change is taken for the fix or a part of it.
+	isFix bool
+	// reverts are the commits that take a member back. They are searched for only if isFix.
+	reverts []revert
+}
+
+func (c *change) commits() []int {
+	var commits []int
+	for _, member := range c.members {
+		commits = append(commits, member.Commit)
+	}
+	return commits
+}
+
+// Answer turns a ranker's stages into a result that lists the top changes. The commits that the advisory links come first.
+func Answer(ctx context.Context, c *rank.Case, ranker rank.Ranker, stages []rank.Stage, linked []int, top int) (*Result, error) {
+	r := ranking{c, ranker, stages, linked}
+	changes, err := r.changes(ctx, top)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Advisory: c.Advisory.ID, Warnings: r.warnings()}
+	result.Warnings = append(result.Warnings, r.chooseFixes(changes)...)
+	for _, change := range changes {
+		if err := r.findReverts(ctx, change, changes); err != nil {
+			return nil, err
+		}
+	}
+	r.endRanges(changes, result)
+	for _, change := range changes {
+		if len(result.Commits) < top && len(change.members) > 0 {
+			result.Commits = append(result.Commits, r.describe(change))
+		}
+	}
+	return result, nil
 }
 
 func (r ranking) scores() []float64 { return r.stages[len(r.stages)-1].Scores }
@@ -32,101 +68,89 @@ func (r ranking) isLinked(candidate int) bool {
 	return slices.Contains(r.linked, r.Candidates[candidate].Commit)
 }
 
+// isLikely needs a probability, which only qtr's own ranker gives.
 func (r ranking) isLikely(candidate int) bool {
-	return r.isLinked(candidate) || r.scores()[candidate] >= likely
+	staged, calibrated := r.ranker.(*rank.Staged)
+	return calibrated && staged.IsLikely(r.Candidates[candidate], r.scores()[candidate])
 }
 
 // changes groups the copies and returns the top changes and any further likely ones, the linked ones first.
-func (r ranking) changes(top int) []change {
+func (r ranking) changes(ctx context.Context, top int) ([]*change, error) {
 	order := rank.Order(r.scores())
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(feature.Flag(r.isLinked(j)), feature.Flag(r.isLinked(i))) })
-	var changes []change
-	taken := map[int]bool{}
-	take := func(into *change, commit int) {
-		for _, commit := range append([]int{commit}, r.Index.Twins(commit)...) {
-			if !taken[commit] {
-				taken[commit], into.commits = true, append(into.commits, commit)
-			}
+	var changes []*change
+	join := func(candidate *feature.Candidate) bool {
+		i := slices.IndexFunc(changes, func(c *change) bool { return c.members.Accepts(r.Index, candidate) })
+		if i >= 0 {
+			changes[i].members = append(changes[i].members, candidate)
 		}
+		return i >= 0
 	}
 	for _, i := range order {
-		candidate := r.Candidates[i]
-		if taken[candidate.Commit] {
-			continue
-		}
-		if same := slices.IndexFunc(changes, func(c change) bool { return candidate.Bond(r.Index, r.Candidates[c.head]).Copy() }); same >= 0 {
-			take(&changes[same], candidate.Commit)
-		} else if len(changes) < top || r.isLikely(i) {
-			changes = append(changes, change{head: i})
-			take(&changes[len(changes)-1], candidate.Commit)
+		if !join(r.Candidates[i]) && (len(changes) < top || r.isLinked(i) || r.isLikely(i)) {
+			changes = append(changes, &change{head: i, members: feature.Change{r.Candidates[i]}})
 		}
 	}
-	return changes
+	var unlisted []int
+	for _, change := range changes {
+		for _, member := range change.members {
+			unlisted = append(unlisted, slices.DeleteFunc(r.Index.Twins(member.Commit), r.isListed)...)
+		}
+	}
+	twins, err := r.read(ctx, unlisted)
+	for _, twin := range twins {
+		join(twin)
+	}
+	return changes, err
 }
 
-func (r ranking) describe(c change) Commit {
-	x, head := r.Index, c.commits[0]
+func (r ranking) isListed(commit int) bool {
+	return slices.ContainsFunc(r.Candidates, func(c *feature.Candidate) bool { return c.Commit == commit })
+}
+
+// read gives commits with their digests and no features, in the order of history.
+func (r ranking) read(ctx context.Context, commits []int) ([]*feature.Candidate, error) {
+	commits = slices.Compact(slices.Sorted(slices.Values(commits)))
+	digests, err := r.Index.Digests(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	read := make([]*feature.Candidate, len(commits))
+	for i, commit := range commits {
+		read[i] = &feature.Candidate{Commit: commit, Digest: digests[i]}
+	}
+	return read, nil
+}
+
+func (r ranking) describe(c *change) Commit {
+	x, head := r.Index, r.Candidates[c.head].Commit
 	commit := Commit{
 		SHA: x.ID(head), Score: math.Round(r.scores()[c.head]*1e4) / 1e4, Subject: x.Subject(head), Linked: r.isLinked(c.head),
 		Date: time.Unix(x.Facts(head).Committed, 0).UTC().Format(time.DateOnly), Reasons: r.reasons(c.head), Copies: []string{},
+		Releases: x.FirstReleases(c.commits()),
 	}
-	var releases []int32
-	for _, member := range slices.Sorted(slices.Values(c.commits)) {
-		if member != head {
-			commit.Copies = append(commit.Copies, x.ID(member))
-		}
-		if release := x.Place(member).Release; release != history.None {
-			if releases = append(releases, release); member == head {
-				commit.Release = x.Releases[release].Tag
-			}
-		}
+	for _, member := range slices.Sorted(slices.Values(c.commits()[1:])) {
+		commit.Copies = append(commit.Copies, x.ID(member))
 	}
-	for _, release := range slices.Compact(slices.Sorted(slices.Values(releases))) {
-		commit.Releases = append(commit.Releases, x.Releases[release].Tag)
+	if release := x.Place(head).Release; release != history.None {
+		commit.Release = x.Releases[release].Tag
+	}
+	if i := slices.IndexFunc(c.reverts, func(v revert) bool { return v.of == head }); i >= 0 {
+		commit.RevertedBy = x.ID(c.reverts[i].commit)
 	}
 	return commit
 }
 
-// fixed ends the affected range on each line of history: at a change's first copy there, unless a further part of the fix follows.
-func (r ranking) fixed(changes []change) []string {
-	const maxCommits = 64
-	var commits [][]int
-	var owners []int
-	for owner, c := range changes {
-		for _, commit := range c.commits {
-			if r.isLikely(c.head) && len(commits) < maxCommits {
-				commits, owners = append(commits, []int{commit}), append(owners, owner)
-			}
-		}
-	}
-	reach := r.Index.Reach(commits...)
-	precedes := func(i, j int) bool { return i != j && reach[commits[i][0]]>>j&1 != 0 }
-	repeats := make([]bool, len(commits))
-	for i := range commits {
-		for j := range commits {
-			repeats[i] = repeats[i] || owners[i] == owners[j] && precedes(j, i)
-		}
-	}
-	fixed := []string{}
-	for i := range commits {
-		last := !repeats[i]
-		for j := range commits {
-			last = last && (repeats[j] || !precedes(i, j))
-		}
-		if last {
-			fixed = append(fixed, r.Index.ID(commits[i][0]))
-		}
-	}
-	return fixed
-}
+// short is a commit's hash as messages give it.
+func (r ranking) short(commit int) string { return r.Index.ID(commit)[:12] }
 
-func (r ranking) warnings(absentLinks int) []string {
+func (r ranking) warnings() []string {
 	var warnings []string
 	if r.Advisory.Withdrawn {
 		warnings = append(warnings, "the advisory has been withdrawn")
 	}
-	if absentLinks > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of the commits that the advisory links are on no branch or tag of this repository", absentLinks))
+	if _, calibrated := r.ranker.(*rank.Staged); !calibrated {
+		warnings = append(warnings, "this ranker's scores only order the commits, so only a linked commit is given as fixed")
 	}
 	partial := 0
 	for _, candidate := range r.Candidates {

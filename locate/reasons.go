@@ -58,11 +58,11 @@ func (r ranking) facts(c *feature.Candidate) []fact {
 			"SharesTicket KinSharesTicket AddsTicket Sharing"},
 		{r.window(c.Commit), "InFixed InAfterLast InAfterMentioned InDoubted KinInWindow WindowsCovered AlreadyAffected BeforeWindowEnd AfterWindowStart"},
 		{cmp.Or(when(file != "", "changes %s, which the advisory names", file), r.shared("its paths have", inPaths)),
-			"Path PathShare PathNear PathInside SourcePath MeanPath TestPath NamesFile NamedShare Affinity"},
+			"Path PathShare PathNear PathInside SourcePath MeanPath TestPath NamesFile NamedShare Affinity Turn"},
 		{r.shared("its message has", x.Words(c.Commit)),
-			"Text TextShare TextNear TextInside KinText SubjectText SubjectCovered RarestWord MessageCovered Phrases MessageSymbols Similarity SimilarityGap"},
+			"Text TextShare TextNear TextInside KinText SubjectText SubjectCovered RarestWord TextCovered MessageCovered Phrases MessageSymbols Similarity SimilarityGap"},
 		{r.shared("its diff has", inCode), "InChanged InAdded InRemoved InSection InHunks InTests InNotes Anywhere BestHunk Density RarestInCode ChangedShare HunksShare " +
-			"AnywhereShare BestHunkShare NotesShare TestsShare SymbolsChanged SymbolsInSection SymbolsAround SymbolsInTests"},
+			"AnywhereShare BestHunkShare NotesShare TestsShare SymbolsChanged SymbolsInSection SymbolsAround SymbolsInTests WordsCovered SymbolsCovered"},
 		{timing(math.Ceil(float64(c.Committed))),
 			"Committed Authored FirstTwin CommitsBefore YearsBeforeID Released KinReleased"},
 		{when(c.RepairWords+c.WeaknessWords > 0, "reads like a repair of %s", strings.Join(r.Weaknesses.Names(), " or ")), "WeaknessWords RepairHunks RepairWords"},
@@ -96,7 +96,7 @@ func (r ranking) reasons(candidate int) []Reason {
 	for i := 1; explained && i < len(r.stages); i++ {
 		gain := linear.Logit(r.stages[i].Scores[candidate]) - linear.Logit(r.stages[i-1].Scores[candidate])
 		if i < len(r.stages)-1 {
-			add("the LLM takes it for the fix", gain)
+			add(strings.TrimSuffix("the LLM takes it for the fix: "+strings.Join(strings.Fields(r.Opinions[c.Commit].Reason), " "), ": "), gain)
 		} else {
 			add(r.tie(candidate), gain)
 		}
@@ -118,13 +118,13 @@ func timing(daysEarly float64) string {
 func (r ranking) tie(candidate int) string {
 	for _, other := range rank.Order(r.scores()) {
 		b := r.Candidates[candidate].Bond(r.Index, r.Candidates[other])
-		if other == candidate || b.Copy() {
+		if other == candidate || b.Alike() {
 			continue
 		}
-		if r.scores()[other] < likely {
+		if r.scores()[other] < rank.Likely {
 			break
 		}
-		id := r.Index.ID(r.Candidates[other].Commit)[:12]
+		id := r.short(r.Candidates[other].Commit)
 		return cmp.Or(when(b.Branch > 0, "merged together with %s", id), when(b.Tickets+b.Cites > 0, "refers to %s or to its ticket", id),
 			when(b.Paths > 0 && b.Days < 14, "changes the files of %s at about its time", id), when(b.Author > 0 && b.Days < 3, "by the author of %s at about its time", id))
 	}

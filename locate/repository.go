@@ -43,7 +43,7 @@ func (r *Repository) Refresh(ctx context.Context) error {
 		return err
 	}
 	if repo.Shallow {
-		warnings = append(warnings, "the clone is shallow, so the fix may lie outside it; run 'git fetch --unshallow'")
+		warnings = append(warnings, "the clone is shallow, so the fix may lie outside it; fetch its whole history")
 	}
 	var index *history.Index
 	if r.index != nil && *r.index.Repo == *repo {

@@ -22,7 +22,7 @@ func Train(ctx context.Context, d *Dataset, method string) (*Model, error) {
 	if method == LLMSPL && !slices.ContainsFunc(d.Tasks, func(task *Task) bool { return task.Judge != nil }) {
 		return nil, rival.ErrNeedsLLM
 	}
-	examples, err := d.Whole(ctx)
+	examples, err := d.Examples(ctx, func(task *Task) *rank.Scope { return Everything(task.Teaches(method)) })
 	if err != nil {
 		return nil, err
 	}
@@ -35,19 +35,27 @@ func Train(ctx context.Context, d *Dataset, method string) (*Model, error) {
 
 // Fit trains a ranker on the examples that have a shortlist.
 func Fit(ctx context.Context, ranker rank.Ranker, examples []rank.Example, seed uint64) error {
-	examples = slices.DeleteFunc(slices.Clone(examples), func(e rank.Example) bool { return len(e.Candidates) == 0 })
+	examples = slices.DeleteFunc(slices.Clone(examples), func(e rank.Example) bool { return len(e.Labels) == 0 })
 	if !slices.ContainsFunc(examples, func(e rank.Example) bool { return slices.Contains(e.Labels, rank.Fix) }) {
 		return errors.New("no fix reached a shortlist, so there is nothing to learn from; give more advisories")
 	}
 	return ranker.Fit(ctx, examples, seed)
 }
 
-// Consult gives a judge to the full view of n advisories, drawn at random, or of all if n is 0.
+// Consult gives a judge to the full view of n advisories in their whole histories, or of all if n is 0.
+// They are drawn at random, in turn from those with one fix and with several, for as long as both last.
 func (d *Dataset) Consult(judge *rank.Judge, n int) {
-	full := slices.DeleteFunc(slices.Clone(d.Tasks), func(task *Task) bool { return task.View != Full })
-	for place, i := range rand.New(rand.NewPCG(d.Seed, 0)).Perm(len(full)) {
+	full := slices.DeleteFunc(slices.Clone(d.Tasks), func(task *Task) bool { return task.View != Full || task.Cut != Uncut })
+	rand.New(rand.NewPCG(d.Seed, 0)).Shuffle(len(full), func(i, j int) { full[i], full[j] = full[j], full[i] })
+	turns, drawn := map[*Task]int{}, map[bool]int{}
+	for _, task := range full {
+		drawn[task.Fixes > 1]++
+		turns[task] = drawn[task.Fixes > 1]
+	}
+	slices.SortStableFunc(full, func(a, b *Task) int { return turns[a] - turns[b] })
+	for place, task := range full {
 		if n == 0 || place < n {
-			full[i].Judge = judge
+			task.Judge = judge
 		}
 	}
 }

@@ -33,7 +33,7 @@ func TestLocate(t *testing.T) {
 	for _, nonsense := range []any{nil, 7, "", object{}, "CVE-2020-9000\nCVE-2020-9001"} {
 		s.call("POST /v1/locate", object{"advisory": nonsense}).want(422)
 	}
-	s.call("POST /v1/locate", object{"advisory": "CVE-2020-9000"}).want(404, "--fetch-advisories")
+	s.call("POST /v1/locate", object{"advisory": "CVE-2020-9000"}).want(404, "does not fetch advisories")
 
 	osv := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"id": "CVE-2020-9000", "modified": "2020-01-06T00:00:00Z", "details": %q}`, flaw)

@@ -22,7 +22,7 @@ func addDatasetFlags(command *cobra.Command) *datasetFlags {
 	flags.StringVar(&f.repos, "repos", "", "`folder` that holds a clone of each repository, as OWNER/NAME")
 	flags.IntVar(&f.folds, "folds", 5, "number of folds, each of whole repositories")
 	flags.Uint64Var(&f.seed, "seed", 1, "seed of all random choices")
-	flags.IntVar(&f.judged, "llm-advisories", 0, "ask the LLM about only `n` advisories, drawn at random; 0 is all")
+	flags.IntVar(&f.judged, "llm-advisories", 0, "ask the LLM about only `n` advisories, drawn at random, half with several fixes; 0 is all")
 	return f
 }
 
@@ -43,7 +43,7 @@ func (f *datasetFlags) load(command *cobra.Command, methods ...string) (*locate.
 			return nil, usageErrorf("--model: %w", err)
 		}
 		if method == locate.LLMSPL && judge == nil {
-			return nil, usageErrorf("--model %s needs --llm", method)
+			return nil, usageErrorf("--model %s needs --llm or --llm-command", method)
 		}
 	}
 	labelled, err := advisory.ReadLabelled(f.advisories)

@@ -24,7 +24,7 @@ func newLocateCommand() *cobra.Command {
 		Short: "Find the commits that fix an advisory",
 		Long: `Find the commits that fix an advisory or a bug report, among all of a repository's branches and tags.
 
-An advisory is a CVE, GHSA or OSV id; a file of OSV, CVE 5 or NVD records, of ids, or of plain text;
+An advisory is a CVE, GHSA or OSV id; a file of OSV, GitHub, CVE or NVD records, of ids, or of plain text;
 a folder of such files; or an issue's key or URL. The first run indexes the repository in the cache.`,
 		Example: `  qtr locate --advisory CVE-2023-45803 --repo urllib3
   qtr locate --advisory report.md --repo https://github.com/curl/curl --top 3

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -100,22 +101,45 @@ func TestLocateGoesOnPastAnUnknownID(t *testing.T) {
 	}
 }
 
+// believer is an LLM that takes the commits with a phrase for fixes.
+func believer(t *testing.T, phrase string) *chattest.Server {
+	return chattest.New(t, func(r chattest.Request) chattest.Reply {
+		probability := func(text string) float64 {
+			return map[bool]float64{true: 0.95, false: 0.05}[strings.Contains(text, phrase)]
+		}
+		var entries []string
+		for _, candidate := range strings.Split(r.User, `<candidate id="`)[1:] {
+			id, rest, _ := strings.Cut(candidate, `"`)
+			entries = append(entries, fmt.Sprintf(`{"id": %q, "probability": %g}`, id, probability(rest)))
+		}
+		if entries == nil {
+			return chattest.Probability(probability(r.User))
+		}
+		return chattest.Reply{Text: `{"candidates": [` + strings.Join(entries, ", ") + `]}`}
+	})
+}
+
 func TestLocateWithAnLLM(t *testing.T) {
 	w := newWidget(t)
 	// The line that matters lies at the end of a diff far longer than a prompt.
-	w.Commit("Import the tables", map[string]string{"src/tables.c": strings.Repeat("int table = 1;\n", 9000) + "ReadFrame(crafted);\n"})
+	w.Commit("Import the tables\n\nMentions "+w.fix, map[string]string{"src/tables.c": strings.Repeat("int table = 1;\n", 9000) + "ReadFrame(crafted);\n"})
 	score := func(args ...string) float64 {
 		result := qtrJSON[locate.Result](t, gifFlaw, append([]string{"locate", "--advisory", "-", "--repo", w.Dir}, args...)...)
 		return result.Commits[slices.IndexFunc(result.Commits, func(c locate.Commit) bool { return c.SHA == w.unrelated })].Score
 	}
-	server := chattest.New(t, func(r chattest.Request) chattest.Reply {
-		if strings.Contains(r.User, "Colour the log") {
-			return chattest.Yes(0.999)
-		}
-		return chattest.Yes(0.001)
-	})
-	if alone, judged := score(), score("--llm", server.URL); judged <= alone {
-		t.Errorf("the LLM's yes moved the score from %g to %g", alone, judged)
+	server := believer(t, "Colour the log")
+	alone, judged := score(), score("--llm", server.URL, "--llm-weight", "1")
+	if calls := len(server.Requests()); judged <= alone || calls != 1 {
+		t.Errorf("the LLM's yes moved the score from %g to %g in %d calls", alone, judged, calls)
+	}
+	if prompt := server.Requests()[0].User; strings.Contains(prompt, w.fix[:7]) || !strings.Contains(prompt, "Mentions [hash]") {
+		t.Errorf("the prompt shows a hash: %s", prompt)
+	}
+	if untested := score("--llm", server.URL); untested < alone || untested >= judged {
+		t.Errorf("a model that fails the built-in test gave %g, against %g alone and %g at full weight", untested, alone, judged)
+	}
+	if flattered := score("--llm", believer(t, "").URL, "--llm-weight", "1"); flattered != alone {
+		t.Errorf("a yes to everything moved the score from %g to %g", alone, flattered)
 	}
 	if !slices.ContainsFunc(server.Requests(), func(r chattest.Request) bool { return strings.Contains(r.User, "ReadFrame(crafted)") }) {
 		t.Error("no prompt has the relevant line of the long diff")
@@ -128,9 +152,7 @@ func TestLocateWithAnLLM(t *testing.T) {
 
 func TestTrainAndEvaluateLocate(t *testing.T) {
 	root, w := locatetest.Dataset(t), newWidget(t)
-	server := chattest.New(t, func(r chattest.Request) chattest.Reply {
-		return chattest.Yes(map[bool]float64{true: 0.9, false: 0.1}[strings.Contains(r.User, "Check the length")])
-	})
+	server := believer(t, "Check the length")
 	data := []string{"--advisories", root, "--repos", root, "--llm", server.URL, "--llm-top", "3", "--llm-pairs", "2", "--llm-advisories", "4"}
 	for _, method := range []string{"default", "llm-spl"} {
 		model := filepath.Join(t.TempDir(), "model")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +24,8 @@ type locateOutput struct {
 	started bool
 }
 
+const noFix = "no fix found here"
+
 type locateFailure struct {
 	Advisory string `json:"advisory"`
 	Error    string `json:"error"`
@@ -39,6 +42,9 @@ func (o *locateOutput) add(input advisoryInput, result *locate.Result) error {
 		for _, warning := range result.Warnings {
 			o.warn(input.ID, warning)
 		}
+		if len(result.Fixed) == 0 && o.format != "text" {
+			o.warn(input.ID, noFix)
+		}
 	}
 	switch {
 	case o.format == "json" && o.many:
@@ -49,9 +55,6 @@ func (o *locateOutput) add(input advisoryInput, result *locate.Result) error {
 		return sheet.Write(w, o.cells(input, result)...)
 	case input.err != nil:
 	case o.format == "osv":
-		if len(result.Fixed) == 0 {
-			o.warn(input.ID, "no commit scores 0.5 or more, so the record has no range")
-		}
 		layout := map[bool]string{false: "json", true: "jsonl"}[o.many]
 		return writeJSON(w, layout, result.OSV(input.Advisory, o.repo.URL(o.command.Context()), time.Now()))
 	default:
@@ -85,15 +88,16 @@ func reasonTexts(commit locate.Commit) []string {
 
 func (o *locateOutput) cells(input advisoryInput, result *locate.Result) (rows [][]string) {
 	if !o.started {
-		rows = append(rows, []string{"advisory", "rank", "sha", "score", "subject", "date", "linked", "release", "copies", "reasons", "error"})
+		rows = append(rows, []string{"advisory", "rank", "sha", "score", "subject", "date", "linked", "release", "copies", "reasons", "error", "fixed"})
 	}
 	if input.err != nil {
-		return append(rows, []string{input.ID, "", "", "", "", "", "", "", "", "", input.err.Error()})
+		return append(rows, []string{input.ID, "", "", "", "", "", "", "", "", "", input.err.Error(), ""})
 	}
 	for i, c := range result.Commits {
 		rows = append(rows, []string{
 			result.Advisory, strconv.Itoa(i + 1), c.SHA, strconv.FormatFloat(c.Score, 'f', 4, 64), c.Subject, c.Date,
 			strconv.FormatBool(c.Linked), c.Release, strings.Join(c.Copies, " "), strings.Join(reasonTexts(c), "; "), "",
+			strings.Join(slices.DeleteFunc(append([]string{c.SHA}, c.Copies...), func(sha string) bool { return !slices.Contains(result.Fixed, sha) }), " "),
 		})
 	}
 	return rows
@@ -106,6 +110,13 @@ func (o *locateOutput) text(result *locate.Result) string {
 	if o.started {
 		line("")
 	}
+	short := func(shas []string) string {
+		var shortened []string
+		for _, sha := range shas {
+			shortened = append(shortened, sha[:hashLength])
+		}
+		return strings.Join(shortened, " ")
+	}
 	line("%s", result.Advisory)
 	for i, c := range result.Commits {
 		line("%2d. %.2f  %s  %s  %s", i+1, c.Score, c.SHA[:hashLength], c.Date, c.Subject)
@@ -115,15 +126,24 @@ func (o *locateOutput) text(result *locate.Result) string {
 		for _, reason := range reasonTexts(c) {
 			line("          + %s", reason)
 		}
-		var copies []string
-		for _, sha := range c.Copies {
-			copies = append(copies, sha[:hashLength])
+		if len(c.Copies) > 0 {
+			line("          copies: %s", short(c.Copies))
 		}
-		if len(copies) > 0 {
-			line("          copies: %s", strings.Join(copies, " "))
+		if c.RevertedBy != "" {
+			line("          reverted by %s", c.RevertedBy[:hashLength])
 		}
 		if len(c.Releases) > 0 {
 			line("          first released in %s", strings.Join(c.Releases, ", "))
+		}
+	}
+	if len(result.Fixed) == 0 {
+		line(noFix)
+	} else {
+		line("fixed by %s", short(result.Fixed))
+	}
+	for _, release := range result.FixedReleases {
+		if release.Commit != "" {
+			line("  %s has %s", release.Tag, release.Commit[:hashLength])
 		}
 	}
 	return text.String()

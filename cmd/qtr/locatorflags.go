@@ -15,13 +15,14 @@ import (
 
 // locatorFlags name the repositories in which requests may look for fixes.
 type locatorFlags struct {
-	repos []string
-	model string
-	fetch bool
+	command *cobra.Command
+	repos   []string
+	model   string
+	fetch   bool
 }
 
 func addLocatorFlags(command *cobra.Command) *locatorFlags {
-	f := new(locatorFlags)
+	f := &locatorFlags{command: command}
 	flags := command.Flags()
 	flags.StringArrayVar(&f.repos, "repo", nil, "let requests locate fixes in this clone, given as `[NAME=]DIR`; may be repeated")
 	flags.StringVar(&f.model, "locate-model", locate.Default, "the `model` of 'qtr locate' to use")
@@ -58,6 +59,9 @@ func (f *locatorFlags) open(c console) (locator api.Locator, err error) {
 	}
 	if f.fetch {
 		locator.Advisories = advisory.NewClient(os.Getenv)
+	}
+	if locator.LLMWeight, err = givenWeight(f.command); err != nil {
+		return locator, err
 	}
 	locator.Model, err = locate.Open(f.model)
 	return locator, err

@@ -56,7 +56,7 @@ func (c *Client) Fetch(ctx context.Context, id string) (*Advisory, error) {
 	if !IsID(id) {
 		return nil, fmt.Errorf("%q is not a CVE, GHSA or OSV id", id)
 	}
-	id = canonicalID(id)
+	id = CanonicalID(id)
 	key := cache.Key(cacheFormat, c.OSV, c.NVD, id)
 	var old cached
 	if c.Refresh || !fetched.GetJSON(key, &old) {
@@ -83,8 +83,11 @@ func (c *Client) Fetch(ctx context.Context, id string) (*Advisory, error) {
 	return a, nil
 }
 
-// canonicalID spells an id as OSV, which minds case, knows it.
-func canonicalID(id string) string {
+// CanonicalID spells an id as OSV, which minds case, knows it. Any other name stays as it is.
+func CanonicalID(id string) string {
+	if !IsID(id) {
+		return id
+	}
 	database, rest, _ := strings.Cut(id, "-")
 	if strings.EqualFold(database, "GHSA") {
 		return "GHSA-" + strings.ToLower(rest)

@@ -131,7 +131,7 @@ func FromText(id, prose string) *Advisory {
 	a := &Advisory{ID: id, Description: prose}
 	for word := range strings.FieldsFuncSeq(strings.ToUpper(prose), func(r rune) bool { return r != '-' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') }) {
 		if (strings.HasPrefix(word, "CVE-") || strings.HasPrefix(word, "GHSA-")) && IsID(word) && !IsID(id) {
-			a.Aliases = []string{canonicalID(word)}
+			a.Aliases = []string{CanonicalID(word)}
 			break
 		}
 	}

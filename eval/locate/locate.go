@@ -28,8 +28,12 @@ type Outcome struct {
 	Fold     int         `json:"fold"`
 	Protocol string      `json:"protocol"`
 	View     locate.View `json:"view"`
+	Cut      locate.Cut  `json:"cut,omitempty"`
 	Model    string      `json:"model"`
-	Ranks    Ranks       `json:"ranks"`
+	// Ranks are measured in whole histories.
+	Ranks Ranks `json:"ranks,omitempty"`
+	// Answer is measured for the last stage of qtr's own ranker, under Whole.
+	Answer *Answer `json:"answer,omitempty"`
 	// Judged marks the advisories that the LLM was asked about.
 	Judged bool `json:"judged,omitempty"`
 }
@@ -44,7 +48,9 @@ func Run(ctx context.Context, d *locate.Dataset, methods, protocols []string) ([
 	if d.Folds < 2 {
 		return nil, errors.New("folds are whole repositories, so the advisories must come from two or more")
 	}
-	whole, err := d.Whole(ctx)
+	whole, err := d.Examples(ctx, func(task *locate.Task) *rank.Scope {
+		return locate.Everything(task.Cut == locate.Uncut || slices.Contains(methods, locate.Default))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +62,9 @@ func Run(ctx context.Context, d *locate.Dataset, methods, protocols []string) ([
 			}
 		}
 		for i, example := range e.examples[protocol] {
+			if d.Tasks[i].Cut != locate.Uncut {
+				continue
+			}
 			order := make([]float64, len(example.Candidates))
 			for place := range order {
 				order[place] = -float64(place)
@@ -88,9 +97,9 @@ func (e *evaluation) runFold(ctx context.Context, method string, held int) error
 	var train []rank.Example
 	var test []int
 	for i, task := range e.Tasks {
-		if task.Fold != held {
+		if task.Fold != held && task.Teaches(method) {
 			train = append(train, e.examples[Whole][i])
-		} else if method != locate.LLMSPL || task.Judge != nil {
+		} else if task.Fold == held && (task.Cut == locate.Uncut || method == locate.Default) && (method != locate.LLMSPL || task.Judge != nil) {
 			test = append(test, i)
 		}
 	}
@@ -119,15 +128,36 @@ func (e *evaluation) runFold(ctx context.Context, method string, held int) error
 }
 
 func (e *evaluation) rank(ctx context.Context, ranker rank.Ranker, task int, protocol, name string, judge *rank.Judge) error {
-	stages, err := ranker.Rank(ctx, e.examples[protocol][task].Case, judge)
-	for _, stage := range stages {
-		e.record(task, protocol, strings.TrimSuffix(name+", "+stage.Name, ", "), stage.Scores)
+	c := e.examples[protocol][task].Case
+	if c == nil {
+		return nil
 	}
-	return err
+	stages, err := ranker.Rank(ctx, c, judge)
+	if err != nil {
+		return err
+	}
+	var last *Outcome
+	for i, stage := range stages {
+		if e.Tasks[task].Cut == locate.Uncut || i == len(stages)-1 {
+			last = e.record(task, protocol, strings.TrimSuffix(name+", "+stage.Name, ", "), stage.Scores)
+		}
+	}
+	if _, answers := ranker.(*rank.Staged); answers && protocol == Whole {
+		result, err := locate.Answer(ctx, c, ranker, stages, nil, 1)
+		if err != nil {
+			return err
+		}
+		last.Answer = answerOf(result, e.Tasks[task])
+	}
+	return nil
 }
 
-func (e *evaluation) record(i int, protocol, model string, scores []float64) {
+func (e *evaluation) record(i int, protocol, model string, scores []float64) *Outcome {
 	task := e.Tasks[i]
-	ranks := ranksOf(scores, e.examples[protocol][i].Labels, task.Fixes)
-	e.outcomes[i] = append(e.outcomes[i], Outcome{task.ID, task.Repo, task.Fold, protocol, task.View, model, ranks, task.Judge != nil})
+	outcome := Outcome{ID: task.ID, Repo: task.Repo, Fold: task.Fold, Protocol: protocol, View: task.View, Cut: task.Cut, Model: model, Judged: task.Judge != nil}
+	if task.Cut == locate.Uncut {
+		outcome.Ranks = ranksOf(scores, e.examples[protocol][i].Labels, task.Fixes)
+	}
+	e.outcomes[i] = append(e.outcomes[i], outcome)
+	return &e.outcomes[i][len(e.outcomes[i])-1]
 }

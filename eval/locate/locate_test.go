@@ -48,6 +48,9 @@ func TestFoldsAndSamplesKeepTheAnswersApart(t *testing.T) {
 		if (task.Repo == d.Tasks[0].Repo) != (task.Fold == d.Tasks[0].Fold) {
 			t.Fatal("a fold is not one whole repository")
 		}
+		if task.Cut != locate.Uncut {
+			continue
+		}
 		if hashes, _ := examples[i].Advisory.LinkedCommits(); len(hashes) > 0 {
 			t.Fatal("a ranker sees the link to the fix")
 		}

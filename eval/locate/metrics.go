@@ -42,6 +42,9 @@ func (r Ranks) Recall(k int) float64 {
 	return 0
 }
 
+// Misses is 1 if a fix is not within the top k, and otherwise 0.
+func (r Ranks) Misses(k int) float64 { return 1 - r.Recall(k) }
+
 // Effort is how many commits someone reads who stops at the last fix, or gives up after k.
 func (r Ranks) Effort(k int) float64 { return float64(min(r.last(), k)) }
 

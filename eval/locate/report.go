@@ -62,7 +62,7 @@ func Report(ctx context.Context, found []Outcome, seed uint64) (*document.Docume
 	summary := document.Section{Title: "Summary"}
 	detail := document.Section{Title: "By cut-off"}
 	byRepo := document.Section{Title: "By repository"}
-	protocols, ofProtocol := outcomes(found).by(func(o Outcome) string { return o.Protocol })
+	protocols, ofProtocol := outcomes(found).where(func(o Outcome) bool { return o.Cut == locate.Uncut }).by(func(o Outcome) string { return o.Protocol })
 	for _, protocol := range protocols {
 		add := func(name, title string, part outcomes) {
 			name, title = protocol+"-"+name, protocol+": "+title
@@ -78,6 +78,9 @@ func Report(ctx context.Context, found []Outcome, seed uint64) (*document.Docume
 		}
 		byRepo.Tables = append(byRepo.Tables, repoTable(protocol, ofView[string(locate.Full)]))
 	}
+	if answered := outcomes(found).where(func(o Outcome) bool { return o.Answer != nil }); len(answered) > 0 {
+		summary.Tables = append(summary.Tables, answerTable(ctx, answered, seed))
+	}
 	return &document.Document{
 		Title: "Locating the commits that fix an advisory",
 		Notes: []string{
@@ -90,7 +93,7 @@ func Report(ctx context.Context, found []Outcome, seed uint64) (*document.Docume
 }
 
 func summaryTable(ctx context.Context, name, title string, all outcomes, seed uint64) *document.Table {
-	table := document.NewTable(name, title, "model", "advisories", "R@10", "R@10, one fix", "R@10, several", "R@1, one fix", "NDCG@10", "M@10")
+	table := document.NewTable(name, title, "model", "advisories", "R@10", "R@10, one fix", "R@10, several", "R@1, one fix", "NDCG@10", "M@10", "off the shortlist")
 	models, ofModel := all.by(model)
 	for _, name := range models {
 		part := ofModel[name]
@@ -100,7 +103,7 @@ func summaryTable(ctx context.Context, name, title string, all outcomes, seed ui
 		}
 		recall := stats.NewBootstrap(repos, resamples, seed).Estimate(ctx, part.mean(Ranks.Recall, maxK))
 		table.Add(name, document.Count(len(part)), document.Estimate(recall), part.where(oneFix).cell(Ranks.Recall, maxK), part.where(severalFixes).cell(Ranks.Recall, maxK),
-			part.where(oneFix).cell(Ranks.Recall, 1), part.cell(Ranks.NDCG, maxK), part.cell(Ranks.Effort, maxK))
+			part.where(oneFix).cell(Ranks.Recall, 1), part.cell(Ranks.NDCG, maxK), part.cell(Ranks.Effort, maxK), part.cell(Ranks.Misses, Missed-1))
 	}
 	return table
 }

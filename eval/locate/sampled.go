@@ -16,7 +16,7 @@ const (
 
 // sampledScopes draws LLM-SPL's candidates: a task's fixes, and negatives from the default branch's
 // newest commits and the repository's other fixes. All views of an advisory get the same draw.
-func sampledScopes(d *locate.Dataset) func(*locate.Task) rank.Scope {
+func sampledScopes(d *locate.Dataset) func(*locate.Task) *rank.Scope {
 	pools := map[string][]int{}
 	for _, task := range d.Tasks {
 		if pools[task.Repo] == nil {
@@ -36,7 +36,10 @@ func sampledScopes(d *locate.Dataset) func(*locate.Task) rank.Scope {
 		slices.Sort(pool)
 		pools[repo] = slices.Compact(pool)
 	}
-	return func(task *locate.Task) rank.Scope {
+	return func(task *locate.Task) *rank.Scope {
+		if task.Cut != locate.Uncut {
+			return nil
+		}
 		negatives := slices.DeleteFunc(slices.Clone(pools[task.Repo]), func(commit int) bool { return task.Labels[commit] != rank.Other })
 		random := rand.New(rand.NewPCG(d.Seed, uint64(terms.Hash(task.ID))))
 		random.Shuffle(len(negatives), func(i, j int) { negatives[i], negatives[j] = negatives[j], negatives[i] })
@@ -47,6 +50,6 @@ func sampledScopes(d *locate.Dataset) func(*locate.Task) rank.Scope {
 		for commit, label := range task.Labels {
 			allowed[commit] = label == rank.Fix
 		}
-		return rank.Scope{Allowed: func(commit int) bool { return allowed[commit] }}
+		return &rank.Scope{Allowed: func(commit int) bool { return allowed[commit] }}
 	}
 }

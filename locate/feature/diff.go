@@ -13,6 +13,10 @@ type Candidate struct {
 	Commit int
 	Features
 	Digest *history.Digest
+	// Windows has a bit for each of the query's firm windows that holds the commit, and KinWindows for its twins too.
+	Windows, KinWindows uint32
+	// IsReleased says that a final release holds the commit or a twin.
+	IsReleased bool
 }
 
 // Features are all that ranking 0 sees.
@@ -40,6 +44,10 @@ type Diff struct {
 	Comparisons, Guards, Bails                                                float32
 	// The share of hunks that bring in words of the weakness's usual repair, and the count of such words and of others.
 	RepairHunks, RepairWords, SecurityWords, FaultWords, HardenWords float32 `trend:"+"`
+
+	// The shares of the advisory's words, by weight, and of its identifiers that the commit has anywhere.
+	// Unlike a share of the best on the shortlist, they stay low in a history that lacks the fix.
+	WordsCovered, SymbolsCovered float32 `trend:"+"`
 }
 
 // MeasureDiffs reads the candidates' diffs and fills in their Digest and Diff.
@@ -123,16 +131,21 @@ func (q *Query) findWords(commit int, digest *history.Digest) []place {
 
 func (q *Query) measureWords(places []place, weights []float32, f *Diff) {
 	const changed, hunks = inAdded | inRemoved, inAdded | inRemoved | inContext | inSection
+	if len(q.Symbols) == 0 {
+		f.SymbolsCovered = unknown
+	}
 	for word, where := range places {
 		if where == 0 {
 			continue
 		}
+		f.WordsCovered += q.Weights[word] / q.allWeight
 		in := func(parts place) float32 { return weights[word] * Flag(where&parts != 0) }
 		f.InChanged, f.InAdded, f.InRemoved = f.InChanged+in(changed), f.InAdded+in(inAdded), f.InRemoved+in(inRemoved)
 		f.InSection, f.InHunks = f.InSection+in(inSection), f.InHunks+in(hunks)
 		f.InTests, f.InNotes, f.Anywhere = f.InTests+in(inTests), f.InNotes+in(inNotes), f.Anywhere+weights[word]
 		f.RarestInCode = max(f.RarestInCode, in(hunks))
 		if terms.Has(q.Symbols, q.Words[word]) {
+			f.SymbolsCovered += 1 / float32(len(q.Symbols))
 			f.SymbolsChanged, f.SymbolsInSection = f.SymbolsChanged+in(changed), f.SymbolsInSection+in(inSection)
 			f.SymbolsAround, f.SymbolsInTests = f.SymbolsAround+in(hunks), f.SymbolsInTests+in(inTests|inNotes)
 		}

@@ -44,6 +44,20 @@ type Indexed struct {
 	Files, SourceFiles, TestFiles, NoteFiles, SupportFiles                                     float32
 	Merge, Brought, Merged, Trunk, Twins, EarlierTwins, OwnCommitter                           float32
 	AuthorShare, AuthorSecurity                                                                float32
+
+	// Whether the history goes as far as the fix. Untagged is the share of the fixed releases that have no tag here,
+	// and Depth counts the commits that follow an unreleased one.
+	Untagged, LastRelease, WindowLag, NarrowestWindow, Depth float32
+
+	// What other commits tell of this one.
+	LeadPath, LeadTicket, RelatedPath, BroughtText float32 `trend:"+"`
+	NeighbourDays, NeighbourGap, Turn              float32
+
+	// OtherCVE is 1 if the subject names CVEs, none of which the advisory knows, and nothing names the advisory's own.
+	// OtherTicket is 1 if the message has tickets, the advisory too, and they share none.
+	OtherCVE, OtherTicket float32 `trend:"-"`
+	// TextCovered is the share of the advisory's words, by weight, that the message has.
+	TextCovered float32 `trend:"+"`
 }
 
 // Measure fills in the features of a commit.
@@ -51,7 +65,7 @@ func (s *Search) Measure(commit int, f *Indexed) {
 	*f = Indexed{
 		BestText: s.best.text, BestPath: s.best.path, BestPromise: s.best.promise, QueryWords: float32(len(s.Words)),
 		NamedFiles: float32(s.namedFiles), Naming: float32(s.Naming), Sharing: float32(s.Sharing), PublicationLag: unknown,
-		Promise: s.commits[commit].promise - s.best.promise,
+		Promise: s.commits[commit].promise - s.best.promise, Untagged: s.untagged(), LastRelease: s.lastRelease, WindowLag: s.windowLag,
 	}
 	twins := s.Index.Twins(commit)
 	s.measureMessage(commit, f)
@@ -59,6 +73,7 @@ func (s *Search) Measure(commit int, f *Indexed) {
 	s.measureTime(commit, twins, f)
 	s.measureWindows(commit, twins, f)
 	s.measureKin(commit, twins, f)
+	s.measureLeads(commit, f)
 }
 
 func (s *Search) measureMessage(commit int, f *Indexed) {
@@ -74,6 +89,7 @@ func (s *Search) measureMessage(commit int, f *Indexed) {
 	for _, term := range words {
 		if i := s.Position(term); i >= 0 {
 			f.RarestWord = max(f.RarestWord, s.Weights[i])
+			f.TextCovered += s.Weights[i] / s.allWeight
 			f.MessageCovered += 1 / f.MessageWords
 		}
 	}
@@ -87,8 +103,11 @@ func (s *Search) measureMessage(commit int, f *Indexed) {
 			f.SubjectNamesAdvisory = 1
 		} else if id.IsVulnerability() {
 			f.SubjectNamesOthers = 1
+			year, _ := id.CVE()
+			f.OtherCVE = max(f.OtherCVE, Flag(year != 0 && s.year != 0 && !m.names && f.NamesRelated == 0))
 		}
 	}
+	f.OtherTicket = Flag(len(s.Tickets) > 0 && f.Tickets > 0 && m.ticket == 0)
 	subject := terms.Of(x.Subject(commit))
 	f.SubjectText, f.SubjectCovered = s.weigh(subject, s.Weights), Share(terms.Shared(subject, s.Words), len(subject))
 
@@ -128,7 +147,7 @@ func (s *Search) measurePaths(commit int, f *Indexed) {
 		f.NamedShare += Flag(p.named > 0)
 		f.Affinity = max(f.Affinity, p.affinity)
 		f.PathSecurity = max(f.PathSecurity, Share(p.security, p.commits+20))
-		f.PathCommits += Share(int(p.commits), x.Len())
+		f.PathCommits += Share(int(p.commits), s.total)
 	}
 	sources := kinds[history.Source]
 	f.MeanPath, f.NamedShare, f.PathCommits = Share(f.MeanPath, sources*s.best.path), Share(f.NamedShare, sources), Share(f.PathCommits, sources)
@@ -144,11 +163,11 @@ func days(from, to int64) float32 { return float32(to-from) / history.Day }
 
 func (s *Search) measureTime(commit int, twins []int, f *Indexed) {
 	x := s.Index
-	facts := x.Facts(commit)
+	facts, order := x.Facts(commit), int(s.commits[commit].order)
 	f.Committed, f.Authored, f.Delay = s.daysEarly(facts.Committed), s.daysEarly(facts.Authored), days(facts.Authored, facts.Committed)
 	f.CommitsBefore, f.YearsBeforeID, f.Released, f.DaysToRelease, f.CommitsToRelease = unknown, unknown, unknown, unknown, unknown
 	if !s.Advisory.Published.IsZero() {
-		f.CommitsBefore = float32(s.published - commit)
+		f.CommitsBefore = float32(s.published - order)
 	}
 	if s.year != 0 {
 		start := time.Date(s.year, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
@@ -157,9 +176,12 @@ func (s *Search) measureTime(commit int, twins []int, f *Indexed) {
 			f.PublicationLag = unknown
 		}
 	}
+	const deep = 200
+	f.Depth = float32(min(deep, s.total-1-order))
 	if release := int(x.Place(commit).Release); release != history.None {
+		f.Depth = unknown
 		f.Released, f.DaysToRelease = s.daysEarly(s.releaseTime(release)), days(facts.Committed, s.releaseTime(release))
-		f.CommitsToRelease = float32(x.Releases[release].Commit - commit)
+		f.CommitsToRelease = float32(int(s.commits[x.Releases[release].Commit].order) - order)
 	}
 	f.FirstTwin, f.KinReleased = f.Committed, f.Released
 	for _, twin := range twins {
@@ -179,6 +201,7 @@ func (s *Search) measureWindows(commit int, twins []int, f *Indexed) {
 		kin |= s.inside[twin]
 	}
 	committed := s.Index.Facts(commit).Committed
+	f.NarrowestWindow = unknown
 	var firm uint32
 	for i, window := range s.Windows {
 		worth := 1 / log(3+float32(window.Commits))
@@ -187,6 +210,7 @@ func (s *Search) measureWindows(commit int, twins []int, f *Indexed) {
 			continue
 		}
 		firm |= 1 << i
+		f.NarrowestWindow = nearer(f.NarrowestWindow, float32(window.Commits))
 		raise(&f.KinInWindow, worth*float32(kin>>i&1))
 		if window.To != history.None {
 			f.BeforeWindowEnd = nearer(f.BeforeWindowEnd, days(committed, s.releaseTime(window.To)))
@@ -214,14 +238,13 @@ func (s *Search) measureKin(commit int, twins []int, f *Indexed) {
 	f.Merge, f.Brought, f.Trunk = Flag(len(x.Parents(commit)) > 1), float32(place.Brought), float32(place.Trunk)
 	f.Twins, f.OwnCommitter = float32(len(twins)), Flag(facts.Author == facts.Committer)
 	author := s.authors[facts.Author]
-	f.AuthorShare, f.AuthorSecurity = Share(int(author.commits), x.Len()), Share(author.security, author.commits+10)
+	f.AuthorShare, f.AuthorSecurity = Share(int(author.commits), s.total), Share(author.security, author.commits+10)
 	kin := append([]int{commit}, twins...)
 	for _, twin := range twins {
 		f.EarlierTwins += Flag(twin < commit)
 	}
 	if place.MergedBy != history.None {
-		const pullRequest = 12 // A merge of more commits than this says little of each.
-		if f.Merged = float32(x.Place(int(place.MergedBy)).Brought); f.Merged <= pullRequest {
+		if f.Merged = float32(x.Place(int(place.MergedBy)).Brought); isPullRequest(x, int(place.MergedBy)) {
 			kin = append(kin, int(place.MergedBy))
 		}
 	}
@@ -230,4 +253,22 @@ func (s *Search) measureKin(commit int, twins []int, f *Indexed) {
 		f.KinNamesAdvisory, f.KinSharesTicket = max(f.KinNamesAdvisory, Flag(m.names)), max(f.KinSharesTicket, m.ticket)
 		f.KinText = max(f.KinText, Share(m.text, s.best.text))
 	}
+}
+
+// Candidate measures a commit by the index, and leaves the rest to MeasureDiffs and MeasureMeaning.
+func (s *Search) Candidate(commit int) *Candidate {
+	c := &Candidate{Commit: commit}
+	s.Measure(commit, &c.Indexed)
+	var firm uint32
+	for i, window := range s.Windows {
+		if window.Role != Doubted {
+			firm |= 1 << i
+		}
+	}
+	c.Windows = s.inside[commit] & firm
+	for _, twin := range append(s.Index.Twins(commit), commit) {
+		c.KinWindows |= s.inside[twin] & firm
+		c.IsReleased = c.IsReleased || s.Index.Place(twin).Release != history.None
+	}
+	return c
 }

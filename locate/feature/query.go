@@ -4,7 +4,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -33,12 +32,16 @@ type Query struct {
 	Weaknesses              terms.Marks
 	// Windows are where the advisory's versions place the fix.
 	Windows []Window
+	// FixedReleases are the versions that the advisory gives as fixed, lowest first.
+	FixedReleases []FixedRelease
 
 	// slots finds a word's position, plus 1, by its high bits; 0 rules a word out at once.
 	slots   [1 << 12]uint16
 	phrases []terms.Term
-	// year is that of the CVE id, or 0.
-	year int
+	// allWeight is the sum of Weights.
+	allWeight float32
+	// year and number are those of the CVE id, or 0.
+	year, number int
 }
 
 var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w/-]*[A-Za-z0-9]\.[a-z][a-z0-9]{0,5}\b`) })
@@ -54,7 +57,9 @@ func newQuery(x *history.Index, a *advisory.Advisory) *Query {
 	prose, withSymbols := proseOf(a)
 	q := &Query{Advisory: a, Index: x, Prose: withSymbols}
 	q.Weaknesses = terms.WeaknessesOf(a.CWEs, prose)
-	q.Windows = findWindows(x, a, prose)
+	claims := findClaims(x, a, prose)
+	q.Windows = findWindows(x, claims)
+	q.FixedReleases = findFixedReleases(x, claims)
 	unnumbered := version().ReplaceAllString(q.Prose, " ")
 	sequence := terms.Append(nil, unnumbered)
 	q.phrases = pairs(sequence)
@@ -89,8 +94,8 @@ func (q *Query) readIDs(prose string) (numbers []terms.Term) {
 			continue
 		}
 		note(&q.Names, id)
-		if year, isCVE := strings.CutPrefix(string(id), "CVE-"); isCVE && q.year == 0 {
-			q.year, _ = strconv.Atoi(year[:4]) // IDs has checked the digits.
+		if q.year == 0 {
+			q.year, q.number = id.CVE()
 		}
 	}
 	q.Names = terms.Set(q.Names)

@@ -22,8 +22,14 @@ type Search struct {
 	inside, before []uint32
 	ticketUses     map[terms.Term]int
 	authors        map[terms.Term]*tally
-	// published is the position that a commit made on the day of publication would have.
-	published int
+	// total counts the commits, and published those made before publication.
+	total, published int
+	// neighbours are the commits that name the CVEs whose numbers lie nearest to the advisory's.
+	neighbours []neighbour
+	// leadTickets weighs the ids in the messages of the most promising commits.
+	leadTickets map[terms.Term]float32
+	// lastRelease and windowLag are how many days before publication the newest release, and the nearest end of a window, were made.
+	lastRelease, windowLag float32
 	// The best matches anywhere, around publication, and inside a window.
 	best, bestNear, bestInside match
 	namedFiles                 int
@@ -32,13 +38,25 @@ type Search struct {
 // A match is what the scan keeps of a commit.
 type match struct {
 	text, path, ticket, promise float32
-	names                       bool
+	// reach is the promise with what the most promising commits lend it, and orders the pool.
+	reach float32
+	// broughtText is the best text among the commits of a small merge.
+	broughtText float32
+	// order is the commit's number in the history, and turn how many commits changed its best path between it and publication.
+	order, turn int32
+	names       bool
 }
 
 type pathMatch struct {
 	tally
 	score, affinity float32
-	named           int8
+	// lead is how far the most promising commits point to the path.
+	lead float32
+	// early counts its commits before publication, and seen those that a scan has passed.
+	early, seen int32
+	named       int8
+	// related says that a commit on the path names a CVE that the advisory mentions.
+	related bool
 }
 
 // A tally counts commits, and among them those that name any vulnerability.
@@ -56,7 +74,9 @@ func NewSearch(x *history.Index, a *advisory.Advisory) *Search {
 	s.matchMessages()
 	s.matchTickets()
 	s.matchPaths()
+	s.dateReleases()
 	s.promise()
+	s.followLeaders()
 	return s
 }
 
@@ -71,9 +91,11 @@ func (s *Search) matchMessages() {
 	hits := make([]hit, 0, x.Len())
 	uses := make([]int, len(s.Words))
 	length := 0
-	for commit := range s.commits {
+	for commit := range s.Index.Commits() {
 		words := x.Words(commit)
 		length += len(words)
+		s.commits[commit].order = int32(s.total)
+		s.total++
 		for _, term := range words {
 			if i := s.Position(term); i >= 0 {
 				uses[i]++
@@ -82,24 +104,31 @@ func (s *Search) matchMessages() {
 		}
 	}
 	for _, count := range uses {
-		s.Weights = append(s.Weights, rarity(count, x.Len()))
+		s.Weights = append(s.Weights, rarity(count, s.total))
+		s.allWeight += rarity(count, s.total)
 	}
 	for _, h := range hits {
 		s.commits[h.commit].text += s.Weights[h.word]
 	}
-	usual := max(8, Share(length, x.Len()))
-	for commit := range s.commits {
+	usual := max(8, Share(length, s.total))
+	for commit := range s.Index.Commits() {
 		m := &s.commits[commit]
 		m.text *= 2.2 / (1 + 1.2*(0.6+0.4*float32(len(x.Words(commit)))/usual))
 		s.best.text = max(s.best.text, m.text)
+		if merge := int(x.Place(commit).MergedBy); isPullRequest(x, merge) {
+			s.commits[merge].broughtText = max(s.commits[merge].broughtText, m.text)
+		}
 	}
 }
 
 func (s *Search) matchTickets() {
 	s.ticketUses = map[terms.Term]int{}
 	var sharing []int
-	for commit := range s.commits {
+	for commit := range s.Index.Commits() {
 		tickets := s.Index.Tickets(commit)
+		if s.Index.Facts(commit).Vulnerabilities > 0 {
+			s.noteOtherFlaws(commit)
+		}
 		if terms.Shared(tickets, s.Names) > 0 {
 			s.commits[commit].names = true
 			s.Naming++
@@ -125,7 +154,7 @@ func (s *Search) matchTickets() {
 func (s *Search) matchPaths() {
 	x := s.Index
 	s.authors = map[terms.Term]*tally{}
-	for commit := range s.commits {
+	for commit := range s.Index.Commits() {
 		facts := x.Facts(commit)
 		if s.authors[facts.Author] == nil {
 			s.authors[facts.Author] = new(tally)
@@ -135,8 +164,10 @@ func (s *Search) matchPaths() {
 			continue
 		}
 		text := Share(s.commits[commit].text, s.best.text)
+		early := int32(Flag(s.daysEarly(facts.Committed) > 0))
 		for _, path := range x.Touched(commit) {
 			s.paths[path].add(facts)
+			s.paths[path].early += early
 			s.paths[path].affinity += text * text
 		}
 	}
@@ -153,7 +184,7 @@ func (s *Search) matchPaths() {
 		}
 	}
 	for _, count := range uses {
-		s.pathWeights = append(s.pathWeights, rarity(count, 2*x.Len()))
+		s.pathWeights = append(s.pathWeights, rarity(count, 2*s.total))
 	}
 	for _, path := range slices.Compact(matching) {
 		p := &s.paths[path]
@@ -161,10 +192,16 @@ func (s *Search) matchPaths() {
 		p.score = s.weigh(x.PathWords(path), s.pathWeights) + 2*float32(p.named)
 		s.namedFiles += int(min(1, p.named))
 	}
-	for commit := range s.commits {
+	for commit := range s.Index.Commits() {
 		m := &s.commits[commit]
 		for _, path := range x.Touched(commit) {
-			m.path = max(m.path, s.paths[path].score)
+			p := &s.paths[path]
+			if x.Facts(commit).Files <= 20 {
+				p.seen++
+			}
+			if p.score > m.path {
+				m.path, m.turn = p.score, p.early-p.seen
+			}
 		}
 		m.path /= 1 + float32(x.Facts(commit).Files)/30
 		s.best.path = max(s.best.path, m.path)
@@ -179,13 +216,27 @@ func (s *Search) daysEarly(moment int64) float32 {
 	return float32(s.Advisory.Published.Time().Unix()-moment) / history.Day
 }
 
+func (s *Search) dateReleases() {
+	s.lastRelease, s.windowLag = unknown, unknown
+	for release := range s.Index.Releases {
+		if early := max(0, s.daysEarly(s.releaseTime(release))); !(s.lastRelease <= early) {
+			s.lastRelease = early
+		}
+	}
+	for _, window := range s.Windows {
+		if window.Role != Doubted && window.To != history.None {
+			s.windowLag = nearer(s.windowLag, s.daysEarly(s.releaseTime(window.To)))
+		}
+	}
+}
+
 // promise gives each commit a rough score, which only has to keep the fix among the first few hundred.
 func (s *Search) promise() {
 	worth := make([]float32, len(s.Windows))
 	for i, window := range s.Windows {
 		worth[i] = [roles]float32{1, 0.9, 0.7, 0.3}[window.Role] / (1 + float32(window.Commits)/1000)
 	}
-	for commit := range s.commits {
+	for commit := range s.Index.Commits() {
 		m := &s.commits[commit]
 		m.promise = Share(m.text, s.best.text) + 0.8*Share(m.path, s.best.path) + Flag(m.names) + 1.5*m.ticket
 		if !s.Advisory.Published.IsZero() {
@@ -205,9 +256,13 @@ func (s *Search) promise() {
 		if m.promise += 0.7 * window; window > 0.3 {
 			s.bestInside.raise(m)
 		}
+		if s.lastRelease > 0 && s.Index.Place(commit).Release == history.None {
+			m.promise += 0.3
+		}
 		if s.Index.Facts(commit).Files == 0 {
 			m.promise--
 		}
+		m.reach = m.promise
 		s.best.raise(m)
 	}
 }
@@ -221,10 +276,10 @@ func (s *Search) Pool(size int, allowed func(commit int) bool) []int {
 	// A histogram finds the cut without sorting the whole history.
 	const levels = 1024
 	level := func(commit int) int {
-		return int(max(0, Share(s.commits[commit].promise, s.best.promise)) * (levels - 1))
+		return int(max(0, Share(s.commits[commit].reach, s.best.promise)) * (levels - 1))
 	}
 	var counts [levels]int
-	for commit := range s.commits {
+	for commit := range s.Index.Commits() {
 		if allowed(commit) {
 			counts[min(levels-1, level(commit))]++
 		}
@@ -234,11 +289,14 @@ func (s *Search) Pool(size int, allowed func(commit int) bool) []int {
 		cut--
 	}
 	var pool []int
-	for commit := range s.commits {
+	for commit := range s.Index.Commits() {
 		if allowed(commit) && level(commit) >= cut {
 			pool = append(pool, commit)
 		}
 	}
-	slices.SortFunc(pool, func(a, b int) int { return cmp.Or(cmp.Compare(s.commits[b].promise, s.commits[a].promise), b-a) })
+	slices.SortFunc(pool, func(a, b int) int { return cmp.Or(cmp.Compare(s.commits[b].reach, s.commits[a].reach), b-a) })
 	return pool[:min(len(pool), size)]
 }
+
+// InWindow reports whether the window at a position in Windows holds a commit.
+func (s *Search) InWindow(window, commit int) bool { return s.inside[commit]>>window&1 != 0 }

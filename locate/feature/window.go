@@ -59,13 +59,55 @@ var (
 type claim struct {
 	version history.Version
 	role    Role
+	// name is the version as the advisory spells it, and inProse says that it does so in the description.
+	name    string
+	inProse bool
 }
 
-func findWindows(x *history.Index, a *advisory.Advisory, prose string) []Window {
+// A FixedRelease is a version that an advisory gives as fixed.
+type FixedRelease struct {
+	Name string
+	// Release is its position in the index's Releases, or None if no tag names it.
+	Release int
+}
+
+// findFixedReleases passes over an untagged version in the prose, which may be another product's, if the record lists its own.
+func findFixedReleases(x *history.Index, claims []claim) []FixedRelease {
+	claims = slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return c.role != Fixed })
+	listed := slices.ContainsFunc(claims, func(c claim) bool { return !c.inProse })
+	claims = slices.DeleteFunc(claims, func(c claim) bool {
+		_, tagged := c.find(x)
+		return listed && c.inProse && !tagged
+	})
+	slices.SortStableFunc(claims, func(a, b claim) int { return a.version.Compare(b.version) })
+	var releases []FixedRelease
+	for _, c := range slices.CompactFunc(claims, func(a, b claim) bool { return a.version == b.version }) {
+		at, tagged := c.find(x)
+		if !tagged {
+			at = history.None
+		}
+		releases = append(releases, FixedRelease{c.name, at})
+	}
+	return releases
+}
+
+// untagged is the share of the fixed releases that no tag names.
+func (q *Query) untagged() float32 {
+	if len(q.FixedReleases) == 0 {
+		return unknown
+	}
+	count := 0
+	for _, release := range q.FixedReleases {
+		count += int(Flag(release.Release == history.None))
+	}
+	return Share(count, len(q.FixedReleases))
+}
+
+func findClaims(x *history.Index, a *advisory.Advisory, prose string) []claim {
 	claims := proseClaims(prose)
 	add := func(name string, role Role) {
 		if parsed, ok := history.ParseVersion(name); ok {
-			claims = append(claims, claim{parsed, role})
+			claims = append(claims, claim{version: parsed, role: role, name: name})
 		}
 	}
 	for _, span := range a.Ranges {
@@ -82,7 +124,7 @@ func findWindows(x *history.Index, a *advisory.Advisory, prose string) []Window 
 	}
 	for _, id := range a.FixedCommits {
 		if release := x.ReleaseAt(id); release != nil {
-			claims = append(claims, claim{release.Version, Fixed})
+			claims = append(claims, claim{version: release.Version, role: Fixed, name: release.Tag})
 		}
 	}
 	// Lists of affected versions have gaps, and only the end of each series tells of the fix.
@@ -93,6 +135,10 @@ func findWindows(x *history.Index, a *advisory.Advisory, prose string) []Window 
 			claims = append(claims, last)
 		}
 	}
+	return claims
+}
+
+func findWindows(x *history.Index, claims []claim) []Window {
 	var windows []Window
 	for _, c := range claims {
 		windows = append(windows, c.windows(x)...)
@@ -146,7 +192,7 @@ func proseClaims(prose string) []claim {
 			role = Mentioned
 		}
 		if parsed, ok := history.ParseVersion(name); ok && role != introduced && !strings.HasSuffix(name, "x") {
-			claims = append(claims, claim{parsed, role})
+			claims = append(claims, claim{parsed, role, name, true})
 		}
 	}
 	return claims
@@ -163,19 +209,29 @@ func lastListed(x *history.Index, names []string) []claim {
 	var claims []claim
 	for i, release := range x.Releases {
 		if next := nextRelease(x, i); listed[release.Version] && (next == history.None || !listed[x.Releases[next].Version]) {
-			claims = append(claims, claim{release.Version, LastAffected})
+			claims = append(claims, claim{version: release.Version, role: LastAffected})
 		}
 	}
 	return claims
 }
 
+// find returns where the version is, or would be, among the releases.
+func (c claim) find(x *history.Index) (at int, tagged bool) {
+	return slices.BinarySearchFunc(x.Releases, c.version, func(r history.Release, v history.Version) int { return r.Compare(v) })
+}
+
 func (c claim) windows(x *history.Index) []Window {
-	at, exact := slices.BinarySearchFunc(x.Releases, c.version, func(r history.Release, v history.Version) int { return r.Compare(v) })
+	at, tagged := c.find(x)
+	inSeries := func(i int) bool { return 0 <= i && i < len(x.Releases) && x.Releases[i].SameSeries(c.version) }
 	// A version without a tag is taken for its neighbour in the same series.
-	if !exact && c.role != Fixed {
+	if !tagged && c.role != Fixed {
 		at--
 	}
-	if at < 0 || at >= len(x.Releases) || !x.Releases[at].SameSeries(c.version) {
+	if !inSeries(at) {
+		// The tags stop short of the fixed version, so the fix can only follow the last of them.
+		if c.role == Fixed && at > 0 && (inSeries(at-1) || at == len(x.Releases)) {
+			return []Window{{Role: Fixed, From: at - 1, To: nextRelease(x, at-1)}}
+		}
 		return nil
 	}
 	own := Window{Role: Fixed, From: previousRelease(x, at), To: at}
@@ -224,7 +280,9 @@ func markWindows(x *history.Index, windows []Window) (inside, before []uint32) {
 			open |= 1 << i
 		}
 	}
-	for commit, reach := range x.Reach(sets...) {
+	reaches := x.Reach(sets...)
+	for commit := range x.Commits() {
+		reach := reaches[commit]
 		before[commit] = uint32(reach >> maxWindows)
 		if x.Place(commit).Release == history.None {
 			reach |= uint64(open)

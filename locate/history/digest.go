@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"weak"
 
@@ -19,8 +20,9 @@ type Digest struct {
 
 	hunks list[Hunk]
 	sides ragged[terms.Term]
-	// lines and otherLines hash the changed lines of source files and of the rest.
-	lines, otherLines, tickets list[terms.Term]
+	// lines and otherLines hash the changed lines of source files and of the rest. The lowest bit is the line's side.
+	lines, otherLines list[terms.Term]
+	edit, tickets     list[terms.Term]
 }
 
 // A Hunk counts what one hunk does.
@@ -63,11 +65,34 @@ func (d *Digest) Lines() []terms.Term {
 	return d.lines
 }
 
+// Undoing returns what Lines is for a commit that takes this one back.
+func (d *Digest) Undoing() []terms.Term {
+	lines := slices.Clone(d.Lines())
+	for i := range lines {
+		lines[i] ^= terms.Term(Added ^ Removed)
+	}
+	return terms.Set(lines)
+}
+
+// Edit returns the sorted terms that hunks of source files bring in or take out. Unlike Lines, it outlasts a change of style.
+func (d *Digest) Edit() []terms.Term { return d.edit }
+
+// Surroundings returns the sorted terms around the hunks of source files.
+func (d *Digest) Surroundings() []terms.Term {
+	var around []terms.Term
+	for i, hunk := range d.hunks {
+		if hunk.Kind == Source {
+			around = append(append(around, d.Words(i, Context)...), d.Words(i, Section)...)
+		}
+	}
+	return terms.Set(around)
+}
+
 // Tickets returns the sorted terms of the ids in added lines.
 func (d *Digest) Tickets() []terms.Term { return d.tickets }
 
 func (d *Digest) columns() []column {
-	return []column{&d.hunks, &d.sides, &d.lines, &d.otherLines, &d.tickets}
+	return []column{&d.hunks, &d.sides, &d.lines, &d.otherLines, &d.edit, &d.tickets}
 }
 
 // Digests returns the digests of commits, from the cache where it has them.
@@ -93,6 +118,7 @@ func (x *Index) Digests(ctx context.Context, commits []int) ([]*Digest, error) {
 		digest := newDigest(change)
 		if digest.Partial = !whole; whole {
 			digests.Put(key(missing[i]), encode(digest.columns()))
+			x.inUse.Store(missing[i], weak.Make(digest))
 		}
 		found[positions[i]] = digest
 	})
@@ -118,13 +144,26 @@ func newDigest(change *patch.Patch) *Digest {
 				d.sides.add(terms.Set(sides[side])...)
 				sides[side] = sides[side][:0]
 			}
+			if kind == Source {
+				d.addEdit(len(d.hunks) - 1)
+			}
 		}
 	}
-	d.lines, d.otherLines, d.tickets = terms.Set(d.lines), terms.Set(d.otherLines), terms.Set(d.tickets)
+	d.lines, d.otherLines, d.edit, d.tickets = terms.Set(d.lines), terms.Set(d.otherLines), terms.Set(d.edit), terms.Set(d.tickets)
 	if len(d.lines) > 0 {
 		d.otherLines = nil
 	}
 	return d
+}
+
+func (d *Digest) addEdit(hunk int) {
+	for side, other := range [...]Side{Added: Removed, Removed: Added} {
+		for _, term := range d.Words(hunk, Side(side)) {
+			if !terms.Has(d.Words(hunk, other), term) {
+				d.edit = append(d.edit, term<<1|terms.Term(side))
+			}
+		}
+	}
 }
 
 func (d *Digest) addLine(hunk *Hunk, line patch.Line) Side {
@@ -147,7 +186,7 @@ func (d *Digest) addLine(hunk *Hunk, line patch.Line) Side {
 	} else if strings.Contains(text, " < ") || strings.Contains(text, " > ") || strings.Contains(text, "<=") || strings.Contains(text, ">=") {
 		hunk.Comparisons += sign
 	}
-	if hash := terms.Hash(text) + terms.Term(side); len(text) > 3 && hunk.Kind == Source {
+	if hash := terms.Hash(text)<<1 | terms.Term(side); len(text) > 3 && hunk.Kind == Source {
 		d.lines = append(d.lines, hash)
 	} else if len(text) > 3 {
 		d.otherLines = append(d.otherLines, hash)

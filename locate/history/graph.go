@@ -20,7 +20,7 @@ func (b *builder) derive(refs []ref) {
 	}
 	seen := make([]bool, b.Len())
 	for _, ref := range refs {
-		commit, ok := b.commits[ref.id]
+		commit, ok := b.positions[ref.id]
 		if !ok {
 			commit = None // A tag may point to a file.
 		}
@@ -63,27 +63,27 @@ func (b *builder) traceMerges(tip, merge int32, seen []bool) {
 	}
 }
 
-func (b *builder) traceReleases() {
+func (x *Index) traceReleases() {
 	var order []int
-	for i, release := range b.Releases {
+	for i, release := range x.Releases {
 		if release.Final() {
 			order = append(order, i)
 		}
 	}
 	// Positions follow commit dates, as far as the graph allows.
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(b.Releases[i].Commit, b.Releases[j].Commit) })
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(x.Releases[i].Commit, x.Releases[j].Commit) })
 	for _, release := range order {
-		for stack := []int32{int32(b.Releases[release].Commit)}; len(stack) > 0; {
+		for stack := []int32{int32(x.Releases[release].Commit)}; len(stack) > 0; {
 			commit := stack[len(stack)-1]
-			if stack = stack[:len(stack)-1]; b.places[commit].Release == None {
-				b.places[commit].Release = int32(release)
-				stack = append(stack, b.Parents(int(commit))...)
+			if stack = stack[:len(stack)-1]; x.places[commit].Release == None {
+				x.places[commit].Release = int32(release)
+				stack = append(stack, x.Parents(int(commit))...)
 			}
 		}
 	}
 }
 
-// findTwins joins the commits that are evidently one change, as far as that shows without diffs.
+// findTwins joins the commits that look like one change by their messages, authors and files.
 func (b *builder) findTwins() {
 	const maxTwins = 16
 	type key struct {
@@ -126,7 +126,7 @@ func (b *builder) findTwins() {
 		}
 		if _, rest, ok := strings.Cut(b.Message(commit), "cherry picked from commit "); ok {
 			id, _, _ := strings.Cut(rest, ")")
-			if other, ok := b.commits[id]; ok {
+			if other, ok := b.positions[id]; ok {
 				join(commit, int(other))
 			}
 		}

@@ -72,7 +72,7 @@ func TestGoesOnAfterAnInterruption(t *testing.T) {
 	repo.Commit("one", map[string]string{"a.c": "1\n"})
 	x := open(t, repo.Dir)
 	id := repo.Commit("two", map[string]string{"a.c": "2\n"})
-	b := &builder{&Index{Repo: x.Repo}, map[string]int32{}, map[string]int32{}}
+	b := newBuilder(x.Repo)
 	b.copyCommit(x, 0)
 	stopped, stop := context.WithCancel(t.Context())
 	stop()

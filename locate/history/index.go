@@ -3,7 +3,6 @@
 package history
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -24,6 +23,19 @@ type Index struct {
 	// refs and boundary are the branches and tags, and the shallow clone's edge, that were indexed.
 	refs, boundary list[byte]
 
+	commits
+
+	// The rest is derived from the whole graph.
+	tagged list[int32]
+	places list[Place]
+	isCut  bool
+
+	// inUse has weak pointers to digests by commit, so that shortlists share them.
+	inUse *sync.Map
+}
+
+// commits has what the commits say of themselves, and the paths that they touch.
+type commits struct {
 	ids, messages texts
 	facts         list[Facts]
 	parents       ragged[int32]
@@ -34,14 +46,9 @@ type Index struct {
 	paths     texts
 	pathKinds list[Kind]
 	pathWords ragged[terms.Term]
-
-	// The rest is derived from the whole graph.
-	tagged list[int32]
-	places list[Place]
-
-	// inUse has weak pointers to digests by commit, so that shortlists share them.
-	inUse sync.Map
 }
+
+func newIndex(repo *git.Repo) *Index { return &Index{Repo: repo, inUse: new(sync.Map)} }
 
 // Facts are what a commit says of itself.
 type Facts struct {
@@ -62,7 +69,7 @@ type Facts struct {
 type Place struct {
 	// MergedBy is the merge that brought the commit in, or None; Brought counts a merge's own such commits.
 	MergedBy, Brought int32
-	// Twin is the next in the ring of the commit's evident copies, and itself if it has none.
+	// Twin is the next in the ring of the commit's twins, and itself if it has none.
 	Twin int32
 	// Release is the position in Releases of the earliest final release that holds the commit, or None.
 	Release int32
@@ -75,7 +82,7 @@ func (x *Index) columns() []column {
 		&x.paths, &x.pathKinds, &x.pathWords, &x.tagged, &x.places}
 }
 
-// Len counts the commits.
+// Len is one more than the last commit's position.
 func (x *Index) Len() int { return len(x.facts) }
 
 // ID returns a commit's hash.
@@ -119,7 +126,7 @@ func (x *Index) PathKind(path int32) Kind { return x.pathKinds[path] }
 // PathWords returns the sorted terms of a path.
 func (x *Index) PathWords(path int32) []terms.Term { return x.pathWords.row(int(path)) }
 
-// Twins returns a commit's evident copies, such as cherry-picks, without itself.
+// Twins returns the other commits that look like copies of one. Only their diffs can tell whether they are.
 func (x *Index) Twins(commit int) []int {
 	var twins []int
 	for twin := int(x.places[commit].Twin); twin != commit; twin = int(x.places[twin].Twin) {
@@ -149,20 +156,4 @@ func (x *Index) Find(prefix string) int {
 		}
 	}
 	return found
-}
-
-// Reach walks the graph once for up to 64 sets of commits: bit i of a commit's result says that set i holds it or a descendant.
-func (x *Index) Reach(sets ...[]int) []uint64 {
-	reach := make([]uint64, x.Len())
-	for i, set := range sets {
-		for _, commit := range set {
-			reach[commit] |= 1 << i
-		}
-	}
-	for commit := range slices.Backward(reach) {
-		for _, parent := range x.Parents(commit) {
-			reach[parent] |= reach[commit]
-		}
-	}
-	return reach
 }

@@ -14,15 +14,15 @@ import (
 )
 
 // format changes whenever the cache's contents would, as with any change to package terms.
-const format = "2"
+const format = "3"
 
 const indexes cache.Store = "commits"
 
 // Open returns the index of a repository, from the cache as far as that is current.
 func Open(ctx context.Context, repo *git.Repo) (*Index, error) {
-	x := &Index{Repo: repo}
+	x := newIndex(repo)
 	if data, ok := indexes.Get(x.cacheKey()); !ok || !decode(data, x.columns()) {
-		x = &Index{Repo: repo}
+		x = newIndex(repo)
 	}
 	return x.Refresh(ctx)
 }
@@ -38,7 +38,7 @@ func (x *Index) Refresh(ctx context.Context) (*Index, error) {
 		return nil, err
 	}
 	if !bytes.Equal(boundary, x.boundary) {
-		x = &Index{Repo: x.Repo} // Commits at the old edge have gained parents.
+		x = newIndex(x.Repo) // Commits at the old edge have gained parents.
 	}
 	if bytes.Equal(refs, x.refs) {
 		if x.Releases == nil {

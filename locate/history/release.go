@@ -118,3 +118,18 @@ func (x *Index) findReleases() []Release {
 	})
 	return slices.CompactFunc(releases, func(a, b Release) bool { return a.Version == b.Version })
 }
+
+// FirstReleases returns the tag of each commit's first final release, lowest first and without repeats.
+func (x *Index) FirstReleases(commits []int) []string {
+	var releases []int32
+	for _, commit := range commits {
+		if release := x.Place(commit).Release; release != None {
+			releases = append(releases, release)
+		}
+	}
+	var tags []string
+	for _, release := range slices.Compact(slices.Sorted(slices.Values(releases))) {
+		tags = append(tags, x.Releases[release].Tag)
+	}
+	return tags
+}

@@ -24,8 +24,12 @@ const (
 // A builder appends commits to a new index.
 type builder struct {
 	*Index
-	commits     map[string]int32
+	positions   map[string]int32
 	pathNumbers map[string]int32
+}
+
+func newBuilder(repo *git.Repo) *builder {
+	return &builder{newIndex(repo), map[string]int32{}, map[string]int32{}}
 }
 
 // update returns a new index with the commits of x that the refs still reach, and those that x lacks.
@@ -50,7 +54,8 @@ func (x *Index) update(ctx context.Context, refLines, boundary []byte) (*Index, 
 			keep(parent)
 		}
 	}
-	b := &builder{&Index{Repo: x.Repo, boundary: boundary}, map[string]int32{}, map[string]int32{}}
+	b := newBuilder(x.Repo)
+	b.boundary = boundary
 	for commit, reached := range x.Reach(roots) {
 		if reached != 0 {
 			b.copyCommit(x, commit)
@@ -133,7 +138,7 @@ func (b *builder) copyCommit(from *Index, commit int) {
 }
 
 func (b *builder) add(id string, parents []string, e *entry) {
-	b.commits[id] = int32(b.Len())
+	b.positions[id] = int32(b.Len())
 	b.ids.addText(id)
 	b.messages.addText(e.message)
 	b.facts = append(b.facts, e.Facts)
@@ -141,7 +146,7 @@ func (b *builder) add(id string, parents []string, e *entry) {
 	b.tickets.add(e.tickets...)
 	var numbers []int32
 	for _, parent := range parents {
-		if number, ok := b.commits[parent]; ok {
+		if number, ok := b.positions[parent]; ok {
 			numbers = append(numbers, number)
 		}
 	}

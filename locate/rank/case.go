@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 
+	"qtr/internal/fold"
 	"qtr/locate/feature"
 )
 
@@ -19,6 +20,8 @@ type Case struct {
 	Embedder *feature.Embedder
 	// Unanswered says why the LLM gave no answer, once for each such question.
 	Unanswered []error
+	// Opinions holds, by commit, what the LLM said when it compared them.
+	Opinions map[int]Opinion
 	// Derived keeps, by name, the rows of features that a ranker has worked out for itself.
 	Derived map[string][][]float32
 }
@@ -37,6 +40,8 @@ const (
 type Example struct {
 	*Case
 	Labels []Label
+	// Unfixed says that the history ends before the fix.
+	Unfixed bool
 	// Repo keeps the examples of one repository in one fold.
 	Repo string
 	// Judge, if set, lets training ask an LLM about this example.
@@ -55,8 +60,8 @@ type Ranker interface {
 	Fit(ctx context.Context, examples []Example, seed uint64) error
 	// Rank returns the stages in order; the last is the answer, from 0 to 1. The judge may be nil.
 	Rank(ctx context.Context, c *Case, judge *Judge) ([]Stage, error)
-	// Check says whether a decoded ranker can run.
-	Check() error
+	// Check says whether a decoded ranker can run. Its file lists the features that it was fitted on.
+	Check(features []string) error
 }
 
 // Order returns the positions of scores from the highest down; equal ones keep their order.
@@ -71,3 +76,8 @@ func Order(scores []float64) []int {
 
 // Top is the first n of Order.
 func Top(scores []float64, n int) []int { return Order(scores)[:min(n, len(scores))] }
+
+// Ordered returns the candidates from the highest score down.
+func (c *Case) Ordered(scores []float64) []*feature.Candidate {
+	return fold.Pick(c.Candidates, Order(scores))
+}

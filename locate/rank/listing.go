@@ -3,8 +3,11 @@ package rank
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"qtr/data/patch"
 	"qtr/locate/history"
@@ -12,16 +15,53 @@ import (
 	"qtr/model/chat"
 )
 
-// listings quotes candidates for a prompt, each in about the given number of tokens.
-func (c *Case) listings(ctx context.Context, candidates []int, tokens int) ([]string, error) {
+// hexWord matches what may be a commit's hash. A model that knows the hash of a fix by heart has not judged the commit.
+var hexWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[0-9a-f]{7,64}\b`) })
+
+func hideHashes(text string) string {
+	return hexWord().ReplaceAllStringFunc(text, func(word string) string {
+		if strings.ContainsAny(word, "abcdef") && strings.ContainsAny(word, "0123456789") {
+			return "[hash]"
+		}
+		return word
+	})
+}
+
+// quoteAdvisory gives the advisory in about the given number of tokens.
+func (c *Case) quoteAdvisory(tokens int) string {
+	const maxReleases = 8
+	heading := c.Advisory.ID
+	if !c.Advisory.Published.IsZero() {
+		heading += ", published " + c.Advisory.Published.Time().Format(time.DateOnly)
+	}
+	for i, release := range c.FixedReleases[:min(len(c.FixedReleases), maxReleases)] {
+		if i == 0 {
+			heading += ", fixed in"
+		}
+		heading += " " + release.Name
+	}
+	return chat.Quote("advisory", hideHashes(chat.Clip(heading+"\n"+c.Prose, tokens)), "candidate", "commit")
+}
+
+// quoteCommits gives each of the candidates in about the given number of tokens.
+func (c *Case) quoteCommits(ctx context.Context, candidates []int, tokens int) ([]string, error) {
 	commits := make([]int, len(candidates))
 	for i, candidate := range candidates {
 		commits[i] = c.Candidates[candidate].Commit
 	}
+	listings, err := c.listings(ctx, commits, tokens)
+	for i, listing := range listings {
+		listings[i] = chat.Quote("commit", listing, "advisory")
+	}
+	return listings, err
+}
+
+// listings gives each commit's message and most telling hunks, in about the given number of tokens.
+func (c *Case) listings(ctx context.Context, commits []int, tokens int) ([]string, error) {
 	listings := make([]string, len(commits))
 	return listings, c.Index.Patches(ctx, commits, func(i int, change *patch.Patch, _ bool) {
-		message := chat.Clip(c.Index.Message(commits[i]), tokens/3)
-		listings[i] = chat.Quote("commit", message+"\n\n"+c.relevantHunks(change, tokens-chat.Tokens(message)))
+		message := chat.Clip(hideHashes(strings.ReplaceAll(c.Index.Message(commits[i]), "\n\n", "\n")), tokens/3)
+		listings[i] = message + "\n" + hideHashes(c.relevantHunks(change, tokens-chat.Tokens(message)))
 	})
 }
 

@@ -3,20 +3,18 @@ package rank
 import (
 	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"math/rand/v2"
 	"slices"
 
+	"qtr/internal/fold"
 	"qtr/internal/parallel"
 	"qtr/locate/feature"
-	"qtr/locate/history"
 	"qtr/model/boost"
 )
 
 const (
 	poolSize = 1000
-	// Shortlist is how many commits the sieve keeps by default, before their kin.
+	// Shortlist is how many commits the sieve keeps by default, before their twins and kin.
 	Shortlist = 48
 	// embedded is how many distinct headings BERT reads.
 	embedded = 12
@@ -27,13 +25,8 @@ type Sieve struct {
 	Trees *boost.Model `json:"trees"`
 }
 
-// Check says whether a decoded sieve can run.
-func (s *Sieve) Check() error {
-	if s.Trees == nil || s.Trees.Width() != feature.Width[feature.Indexed]() {
-		return errors.New("its sieve does not fit this release's features")
-	}
-	return nil
-}
+// Check says whether a decoded sieve can run. Its features are the first of those that its file lists.
+func (s *Sieve) Check(features []string) error { return align[feature.Indexed](s.Trees, features) }
 
 // A Scope says which commits a shortlist may hold.
 type Scope struct {
@@ -49,6 +42,17 @@ func (s Scope) allows(commit int) bool { return s.Allowed == nil || s.Allowed(co
 
 // Sift returns the shortlist, best first, with all its features.
 func (s *Sieve) Sift(ctx context.Context, search *feature.Search, scope Scope, embedder *feature.Embedder) (*Case, error) {
+	c := &Case{Query: search.Query, Embedder: embedder}
+	for _, commit := range s.Shortlist(search, scope) {
+		c.Candidates = append(c.Candidates, search.Candidate(commit))
+	}
+	return c, parallel.Do(ctx,
+		func(ctx context.Context) error { return c.MeasureDiffs(ctx, c.Candidates) },
+		func(ctx context.Context) error { return c.MeasureMeaning(ctx, embedder, c.Candidates, embedded) })
+}
+
+// Shortlist picks the commits.
+func (s *Sieve) Shortlist(search *feature.Search, scope Scope) []int {
 	size := cmp.Or(scope.Size, Shortlist)
 	pool := search.Pool(max(poolSize, size), scope.allows)
 	scores := make([]float64, len(pool))
@@ -57,54 +61,11 @@ func (s *Sieve) Sift(ctx context.Context, search *feature.Search, scope Scope, e
 		search.Measure(commit, &features)
 		scores[i] = s.Trees.Predict(feature.Row(&features))
 	}
-	var commits []int
-	for _, i := range Top(scores, size) {
-		commits = append(commits, pool[i])
-	}
-	for _, commit := range scope.Required {
-		if !slices.Contains(commits, commit) {
-			commits = append(commits, commit)
-		}
-	}
-	commits = append(commits, kin(search.Index, commits, scope)...)
-
-	c := &Case{Query: search.Query, Embedder: embedder}
-	for _, commit := range commits {
-		candidate := &feature.Candidate{Commit: commit}
-		search.Measure(commit, &candidate.Indexed)
-		c.Candidates = append(c.Candidates, candidate)
-	}
-	return c, parallel.Do(ctx,
-		func(ctx context.Context) error { return c.MeasureDiffs(ctx, c.Candidates) },
-		func(ctx context.Context) error { return c.MeasureMeaning(ctx, embedder, c.Candidates, embedded) })
-}
-
-// kin finds the commits that the shortlist lacks and that may be copies or further parts of its best ones.
-func kin(x *history.Index, shortlist []int, scope Scope) []int {
-	const leaders, withTwins, maxKin, reach = 4, 10, 20, 500
-	strengths := map[int]float32{}
-	offer := func(commit int, strength float32) {
-		if strength > 0.15 && scope.allows(commit) && !slices.Contains(shortlist, commit) && x.Facts(commit).Files > 0 {
-			strengths[commit] = max(strengths[commit], strength)
-		}
-	}
-	for place, leader := range slices.Concat(scope.Required, shortlist[:min(withTwins, len(shortlist))]) {
-		worth := 1 / (1 + float32(place)/4)
-		for _, twin := range x.Twins(leader) {
-			offer(twin, 2*worth)
-		}
-		if place >= leaders {
-			continue
-		}
-		for commit := max(0, leader-reach); commit < min(x.Len(), leader+reach); commit++ {
-			if x.Facts(commit).Author == x.Facts(leader).Author {
-				b := feature.BondOf(x, leader, commit)
-				offer(commit, worth*(b.Paths*(0.2+b.Closeness())+b.Message*b.Closeness()+b.Branch/2+b.Cites+b.Tickets/2))
-			}
-		}
-	}
-	found := slices.SortedFunc(maps.Keys(strengths), func(a, b int) int { return cmp.Or(cmp.Compare(strengths[b], strengths[a]), a-b) })
-	return found[:min(len(found), maxKin)]
+	list := &shortlist{Search: search, scope: scope, sifted: fold.Pick(pool, Order(scores)), has: map[int]bool{}}
+	list.addBest(size)
+	list.addWindows()
+	list.addKin()
+	return list.commits
 }
 
 // A Sample is what a sieve learns from one advisory: its fixes and some of the pool's other commits.

@@ -1,8 +1,8 @@
 package rank
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"qtr/internal/fold"
@@ -11,44 +11,50 @@ import (
 	"qtr/model/linear"
 )
 
+// Likely is the least score of a commit that is taken for a fix.
+const Likely = 0.5
+
 // Staged is qtr's own ranker.
 type Staged struct {
 	// Alone is ranking 0, and Tied the change that ranking 2 makes. Both give log-odds.
 	Alone *boost.Model `json:"alone"`
 	Tied  *boost.Model `json:"tied"`
-	// Trust says how much an LLM counts.
-	Trust Trust `json:"trust"`
+	// Ties names the features of Tied.
+	Ties []string `json:"ties"`
+	// Unreleased is the score that a commit needs to be taken for a fix while no release holds it, if that is above 0.5.
+	Unreleased float64 `json:"unreleased"`
+	Trust      Trust   `json:"trust"`
 }
 
 // Check implements Ranker.
-func (s *Staged) Check() error {
-	if s.Alone == nil || s.Tied == nil || s.Alone.Width() != feature.Width[feature.Features]() || s.Tied.Width() != feature.Width[Ties]() {
-		return errors.New("its trees do not fit this release's features")
+func (s *Staged) Check(features []string) error {
+	if s.Ties == nil {
+		s.Ties = firstTies()
 	}
-	return nil
+	err := cmp.Or(align[feature.Features](s.Alone, features), align[Ties](s.Tied, s.Ties))
+	s.Ties, _ = feature.Describe[Ties]()
+	return err
 }
 
 // Rank implements Ranker.
 func (s *Staged) Rank(ctx context.Context, c *Case, judge *Judge) ([]Stage, error) {
-	scores := scoreAlone(s.Alone, c)
-	stages := []Stage{{"ranking 0", Probabilities(scores)}}
+	alone := scoreAlone(s.Alone, c)
+	tied := s.addTies(c, alone)
+	stages := []Stage{{"ranking 0", Probabilities(alone)}}
 	if judge != nil {
-		verdicts, err := judge.verdicts(ctx, c, scores)
+		effects, err := judge.review(ctx, c, tied)
 		if err != nil {
 			return nil, err
 		}
-		addScaled(scores, verdicts, s.Trust.Verdict)
-		stages = append(stages, Stage{"ranking 1", Probabilities(scores)})
-	}
-	s.addTies(c, scores)
-	if judge != nil {
-		support, err := judge.support(ctx, c, scores)
-		if err != nil {
-			return nil, err
+		if c.Opinions != nil {
+			weight := s.Trust.weight(ctx, judge)
+			for i, effect := range effects {
+				alone[i], tied[i] = alone[i]+weight*effect, tied[i]+weight*effect
+			}
 		}
-		addScaled(scores, support, s.Trust.Pair)
+		stages = append(stages, Stage{"ranking 1", Probabilities(alone)})
 	}
-	return append(stages, Stage{"ranking 2", Probabilities(scores)}), nil
+	return append(stages, Stage{"ranking 2", Probabilities(tied)}), nil
 }
 
 func scoreAlone(trees *boost.Model, c *Case) []float64 {
@@ -59,18 +65,14 @@ func scoreAlone(trees *boost.Model, c *Case) []float64 {
 	return scores
 }
 
-func (s *Staged) addTies(c *Case, scores []float64) {
+func (s *Staged) addTies(c *Case, alone []float64) []float64 {
 	// Tied has learnt to correct a ranking 0 that saw half the data, so it would correct the real one too much.
 	const share = 0.6
-	for i, ties := range tie(c, scores) {
+	scores := slices.Clone(alone)
+	for i, ties := range tie(c, alone) {
 		scores[i] += share * s.Tied.Predict(feature.Row(&ties))
 	}
-}
-
-func addScaled(scores, changes []float64, scale float64) {
-	for i, change := range changes {
-		scores[i] += scale * change
-	}
+	return scores
 }
 
 // Probabilities turns log-odds into probabilities.
@@ -109,7 +111,50 @@ func (s *Staged) Fit(ctx context.Context, examples []Example, seed uint64) (err 
 	if s.Tied, err = fitTied(ctx, examples, scores, seed); err != nil {
 		return err
 	}
-	return s.fitTrust(ctx, examples, scores)
+	s.Ties, _ = feature.Describe[Ties]()
+	for i, example := range examples {
+		if example.Judge != nil || example.Unfixed {
+			scores[i] = s.addTies(example.Case, scores[i])
+		}
+	}
+	s.fitUnreleased(examples, scores)
+	s.Trust, err = fitTrust(ctx, examples, scores)
+	return err
+}
+
+// IsLikely reports whether a candidate with a final score is taken for a fix.
+func (s *Staged) IsLikely(c *feature.Candidate, score float64) bool {
+	return score >= Likely && c.OtherCVE == 0 && (c.IsReleased || score >= s.Unreleased)
+}
+
+// fitUnreleased raises the bar for unreleased commits until few of the histories without a fix get one.
+// Those histories mostly err on a recent fix of another flaw.
+func (s *Staged) fitUnreleased(examples []Example, scores [][]float64) {
+	const wrongShare = 0.035
+	s.Unreleased = 0
+	var tempting []float64
+	unfixed, lost := 0, 0
+	for i, example := range examples {
+		if !example.Unfixed {
+			continue
+		}
+		best, released := 0.0, false
+		for j, score := range Probabilities(scores[i]) {
+			if c := example.Candidates[j]; s.IsLikely(c, score) {
+				best, released = max(best, score), released || c.IsReleased
+			}
+		}
+		if unfixed++; released {
+			lost++
+		} else {
+			tempting = append(tempting, best)
+		}
+	}
+	// Whatever the released commits cost, a share is left for the others, or no untagged fix could be found.
+	allowed := max(int(wrongShare*float64(unfixed))-lost, int(wrongShare*float64(unfixed)/2))
+	if slices.Sort(tempting); allowed > 0 && allowed <= len(tempting) {
+		s.Unreleased = tempting[len(tempting)-allowed]
+	}
 }
 
 // Table gathers the examples' labelled candidates for boosting, with the features that rows gives for example i.
@@ -134,7 +179,7 @@ func fitAlone(ctx context.Context, examples []Example, seed uint64) (*boost.Mode
 	})
 	_, trends := feature.Describe[feature.Features]()
 	return boost.Train(ctx, data, boost.Options{
-		PairWeight: 1, Trees: 300, LearningRate: 0.06, Leaves: 20, MinRows: 60, L2: 10, Bins: 63,
+		PairWeight: 2, Trees: 350, LearningRate: 0.06, Leaves: 20, MinRows: 150, L2: 30, Bins: 63,
 		RowFraction: 0.5, ColumnFraction: 0.25, Monotone: trends, Seed: seed,
 	})
 }
@@ -153,7 +198,7 @@ func fitTied(ctx context.Context, examples []Example, scores [][]float64, seed u
 		data.Offsets = append(data.Offsets, float64(row[score]))
 	}
 	return boost.Train(ctx, data, boost.Options{
-		PairWeight: 1, Trees: 100, LearningRate: 0.08, Leaves: 12, MinRows: 60, L2: 10, Bins: 63,
+		PairWeight: 2, Trees: 120, LearningRate: 0.08, Leaves: 12, MinRows: 150, L2: 30, Bins: 63,
 		RowFraction: 0.5, ColumnFraction: 0.5, Monotone: trends, Seed: seed,
 	})
 }

@@ -3,62 +3,63 @@ package rank
 import (
 	"context"
 
+	"qtr/internal/parallel"
 	"qtr/model/linear"
+	"qtr/qa/observe/review"
 )
 
-// Trust turns an LLM's answers into log-odds.
+// Trust says how far an LLM's answers count.
 type Trust struct {
-	// Verdict scales the log-odds of "this commit fixes the advisory", and Pair the support of the commits that it is said to go with.
-	Verdict float64 `json:"verdict"`
-	Pair    float64 `json:"pair"`
-	// Examples counts the advisories that the two were fitted on. With none they are cautious guesses.
-	Examples int `json:"examples"`
+	// Verdict scales the LLM's log-odds that a commit is a fix. It holds only if it was fitted, on this many Examples.
+	Verdict  float64 `json:"verdict"`
+	Examples int     `json:"examples"`
 }
 
-// fitTrust weighs the LLM's answers on the examples that have a judge, and changes their scores as Rank would.
-func (s *Staged) fitTrust(ctx context.Context, examples []Example, scores [][]float64) (err error) {
-	s.Trust = Trust{Verdict: 0.4, Pair: 1}
-	var judged []int
-	for i, example := range examples {
-		if example.Judge != nil {
-			judged = append(judged, i)
-		}
+// leastWeight lets a model that fails the built-in test break ties, and little more.
+const leastWeight = 0.25
+
+// weight is the judge's own, or else the fitted one, or else what the model earns in the built-in test of reviewing patches.
+// With 1, the LLM counts as an independent witness.
+func (t Trust) weight(ctx context.Context, judge *Judge) float64 {
+	switch {
+	case judge.Weight != nil:
+		return *judge.Weight
+	case t.Examples > 0:
+		return t.Verdict
 	}
-	s.Trust.Examples = len(judged)
-	weigh := func(weight *float64, ask func(*Judge, context.Context, *Case, []float64) ([]float64, error)) error {
-		var rows []linear.Dense
-		var labels []bool
-		answers := map[int][]float64{}
-		for _, i := range judged {
-			if answers[i], err = ask(examples[i].Judge, ctx, examples[i].Case, scores[i]); err != nil {
-				return err
-			}
-			for j, label := range examples[i].Labels {
-				if label != Ignored {
-					rows, labels = append(rows, linear.Dense{float32(scores[i][j]), float32(answers[i][j])}), append(labels, label == Fix)
-				}
-			}
-		}
-		model, err := linear.Train(ctx, rows, labels, linear.Options{L2: 1})
-		if err != nil {
-			return err
-		}
-		if model.Weights[0] > 0 {
-			*weight = max(0, model.Weights[1]/model.Weights[0])
-		}
-		for _, i := range judged {
-			addScaled(scores[i], answers[i], *weight)
-		}
-		return nil
+	grade, err := (&review.Exam{Client: judge.Client}).Grade(ctx)
+	if err != nil {
+		return leastWeight
 	}
-	if len(judged) == 0 {
-		return nil
-	}
-	if err := weigh(&s.Trust.Verdict, (*Judge).verdicts); err != nil {
+	return max(leastWeight, grade.Weight())
+}
+
+// fitTrust weighs the LLM's answers against the scores, on the examples whose judge has no weight of its own.
+func fitTrust(ctx context.Context, examples []Example, scores [][]float64) (trust Trust, err error) {
+	effects := make([][]float64, len(examples))
+	err = parallel.For(ctx, len(examples), func(i int) (err error) {
+		if judge := examples[i].Judge; judge != nil && judge.Weight == nil {
+			effects[i], err = judge.review(ctx, examples[i].Case, scores[i])
+		}
 		return err
+	})
+	var rows []linear.Dense
+	var labels []bool
+	for i := range examples {
+		trust.Examples += min(1, len(effects[i]))
+		for j, effect := range effects[i] {
+			if label := examples[i].Labels[j]; label != Ignored {
+				rows, labels = append(rows, linear.Dense{float32(scores[i][j]), float32(effect)}), append(labels, label == Fix)
+			}
+		}
 	}
-	for _, i := range judged {
-		s.addTies(examples[i].Case, scores[i])
+	if err != nil || len(rows) == 0 {
+		return Trust{}, err
 	}
-	return weigh(&s.Trust.Pair, (*Judge).support)
+	model, err := linear.Train(ctx, rows, labels, linear.Options{L2: 1})
+	if err != nil || model.Weights[0] <= 0 {
+		return Trust{}, err
+	}
+	trust.Verdict = max(0, model.Weights[1]/model.Weights[0])
+	return trust, nil
 }

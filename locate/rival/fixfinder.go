@@ -30,7 +30,7 @@ func (f *FixFinder) Rank(_ context.Context, c *rank.Case, _ *rank.Judge) ([]rank
 }
 
 // Check implements rank.Ranker.
-func (f *FixFinder) Check() error {
+func (f *FixFinder) Check([]string) error {
 	if !f.Regression.Scale.fits(feature.Width[fixFinderRow]()) {
 		return errShape
 	}

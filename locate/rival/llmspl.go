@@ -23,7 +23,7 @@ const (
 )
 
 // ErrNeedsLLM reports that LLM-SPL was to run without a language model.
-var ErrNeedsLLM = errors.New("llm-spl needs a language model; give --llm")
+var ErrNeedsLLM = errors.New("llm-spl needs an LLM")
 
 // LLMSPL is the pipeline of LLM-SPL (arXiv 2409.06816): VCMatch; VCMatch again with the LLM's
 // verdicts; and a wide-and-deep network, gated with graph attention over the commits' ties.
@@ -149,10 +149,10 @@ func (l *LLMSPL) Rank(ctx context.Context, c *rank.Case, judge *rank.Judge) ([]r
 }
 
 // Check implements rank.Ranker.
-func (l *LLMSPL) Check() error {
+func (l *LLMSPL) Check([]string) error {
 	const commits = 1
 	if !l.Scale.fits(vcMatchWidth+1) || !l.Params.Complete(l.network([][]float32{make([]float32, vcMatchWidth+1)}, make([][]int, commits))) {
 		return errShape
 	}
-	return cmp.Or(l.First.Check(), l.Second.check(vcMatchWidth+1))
+	return cmp.Or(l.First.check(vcMatchWidth), l.Second.check(vcMatchWidth+1))
 }

@@ -44,7 +44,7 @@ func (p *PatchScout) Rank(_ context.Context, c *rank.Case, _ *rank.Judge) ([]ran
 }
 
 // Check implements rank.Ranker.
-func (p *PatchScout) Check() error {
+func (p *PatchScout) Check([]string) error {
 	if !p.Likelihood.Scale.fits(feature.Width[edit]()) || !p.Network.fits(feature.Width[patchScoutRow]()+1) {
 		return errShape
 	}

@@ -115,7 +115,7 @@ func vote(voters [3][]float64) []float64 {
 }
 
 // Check implements rank.Ranker.
-func (v *VCMatch) Check() error { return v.check(vcMatchWidth) }
+func (v *VCMatch) Check([]string) error { return v.check(vcMatchWidth) }
 
 func (v *VCMatch) check(width int) error {
 	if v.XGBoost == nil || v.LightGBM == nil || v.XGBoost.Width() != width || v.LightGBM.Width() != width || !v.Network.fits(width) {

@@ -3,6 +3,7 @@ package terms
 import (
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -16,6 +17,17 @@ func (id ID) Term() Term { return Hash(string(id)) }
 // IsVulnerability reports whether the id is a CVE or GHSA id.
 func (id ID) IsVulnerability() bool {
 	return strings.HasPrefix(string(id), "CVE-") || strings.HasPrefix(string(id), "GHSA-")
+}
+
+// CVE returns the two numbers of a CVE id, and zeros for any other.
+func (id ID) CVE() (year, number int) {
+	if rest, ok := strings.CutPrefix(string(id), "CVE-"); ok {
+		first, second, _ := strings.Cut(rest, "-")
+		// IDs has checked the digits.
+		year, _ = strconv.Atoi(first)
+		number, _ = strconv.Atoi(second)
+	}
+	return year, number
 }
 
 // IDs yields the ids in a message or a URL, with repeats.
@@ -68,7 +80,7 @@ func idAt(text string, i int) (id ID, end int) {
 }
 
 var (
-	ticketPrefixes = []string{"#", "issues/", "issue/", "pull/", "merge_requests/", "reports/", "id=", "bug=", "bug ", "bz ", "issue ", "pr ", "ticket: ", "ticket/", "crbug.com/"}
+	ticketPrefixes = []string{"#", "issues/", "issue/", "pull/", "merge_requests/", "reports/", "id=", "bug=", "bug ", "bz ", "issue ", "pr ", "ticket: ", "ticket/", "bug/", "bugs/", "&t=", "?t=", "crbug.com/"}
 	// standards look like tracker keys.
 	standards = []string{"UTF", "SHA", "ISO", "RFC", "CWE", "AES", "HTTP", "JSR", "MD", "UCS", "PKCS", "RC"}
 )

@@ -30,6 +30,14 @@ func (n *node) child(row []float32) int32 {
 // Width is the number of features that a row must have.
 func (m *Model) Width() int { return m.width }
 
+// Rearrange makes the model read rows of a new width, in which its feature i stands at columns[i].
+func (m *Model) Rearrange(columns []int, width int) {
+	for i := range m.nodes {
+		m.nodes[i].feature = uint16(columns[m.nodes[i].feature])
+	}
+	m.width = width
+}
+
 // Predict is the raw score of a row: log-odds for Logistic, the label for Squared and for a Forest,
 // and a number that orders the rows of a group for Pairwise.
 func (m *Model) Predict(row []float32) float64 {

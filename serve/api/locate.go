@@ -21,6 +21,8 @@ type Locator struct {
 	Repositories map[string]*Repository
 	// Advisories, if set, fetches an advisory that a request gives only the id of.
 	Advisories *advisory.Client
+	// LLMWeight, if set, says how far the service's LLM counts.
+	LLMWeight *float64
 }
 
 // A Repository is a clone that is indexed when it is first asked about.
@@ -34,7 +36,7 @@ type Repository struct {
 // A LocateRequest asks for the commits that fix an advisory.
 type LocateRequest struct {
 	Repo     string `json:"repo,omitempty" doc:"The name of a registered repository; it may be left out if there is only one"`
-	Advisory any    `json:"advisory" doc:"An OSV, CVE 5 or NVD record, a bug report, any text, or an id such as CVE-2023-45803"`
+	Advisory any    `json:"advisory" doc:"An OSV, GitHub, CVE or NVD record, a bug report, any text, or an id such as CVE-2023-45803"`
 	Top      int    `json:"top,omitempty" minimum:"1" doc:"How many changes to return; by default 10"`
 }
 
@@ -46,7 +48,7 @@ func (l Locator) Names() []string {
 // Hint tells a caller which repositories there are.
 func (l Locator) Hint() string {
 	if len(l.Repositories) == 0 {
-		return "no repository is registered; start qtr with --repo"
+		return "this server has no repository registered"
 	}
 	return "the registered repositories are " + strings.Join(l.Names(), ", ")
 }
@@ -73,7 +75,7 @@ func (s *Service) Locate(ctx context.Context, request *LocateRequest) (*locate.R
 	}
 	options := locate.Options{Top: request.Top}
 	if s.LLM != nil {
-		options.Judge = &rank.Judge{Client: s.LLM}
+		options.Judge = &rank.Judge{Client: s.LLM, Weight: l.LLMWeight}
 	}
 	return l.Model.Locate(ctx, repo, flaw, options)
 }
@@ -104,7 +106,7 @@ func (l Locator) advisory(ctx context.Context, given any) (*advisory.Advisory, e
 	case !advisory.IsID(found[0].ID):
 		return nil, errorf(ErrInvalid, "the advisory has no description")
 	case l.Advisories == nil:
-		return nil, errorf(ErrNotFound, "unknown advisory %.200q; send its record or text, or start qtr with --fetch-advisories", found[0].ID)
+		return nil, errorf(ErrNotFound, "this server does not fetch advisories; send the record or the text of %.200q", found[0].ID)
 	}
 	client := *l.Advisories
 	client.Web.StayOnOrigin = true
