@@ -51,6 +51,8 @@ type Card struct {
 	Evidence *scorecard.Model `json:"evidence,omitempty"`
 	// Relevance holds the thresholds of a Quatrain model.
 	Relevance *RelevanceCard `json:"relevance,omitempty"`
+	// Run is set if the model was trained with results of running the tests. Otherwise built-in weights serve.
+	Run *RunCard `json:"run,omitempty"`
 	// Blend is set if the model was trained with an LLM.
 	Blend *Blend `json:"blend,omitempty"`
 }

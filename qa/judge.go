@@ -58,8 +58,10 @@ func (m *Model) Judge(ctx context.Context, task Task) ([]Ranked, error) {
 	for _, s := range subjects {
 		observed.Candidates = append(observed.Candidates, &s.Candidate)
 	}
-	for _, weigh := range []stage{m.weighText, m.weighReview} {
-		if err := weigh(ctx, observed, subjects); err != nil {
+	for _, weigh := range []stage{m.weighText, m.weighRun, m.weighReview} {
+		if err := weigh(ctx, observed, subjects); errors.As(err, new(*BaseError)) {
+			return failed(task.Candidates, err), nil
+		} else if err != nil {
 			return nil, err
 		}
 		for _, s := range subjects {

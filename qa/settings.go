@@ -26,6 +26,8 @@ type Settings struct {
 	BaseRate float64
 	// IgnoreFlags are reported, and drop nothing.
 	IgnoreFlags []FlagCode
+	// Run, if set, runs the project's tests with each patch. Every task then needs a Source.
+	Run *Runner
 	// LLM, if set, is sent the report, the patches and the source around them, and reviews them side by side.
 	LLM *chat.Client
 	// LLMWeight is how far the review counts, from 0 to 1. If it is nil, training or a built-in test decides.

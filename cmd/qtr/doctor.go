@@ -30,6 +30,7 @@ func checks(o *doctorOptions) []check {
 	return append([]check{
 		{"cache", true, checkCache},
 		{"git", true, checkGit},
+		{"sandbox", true, checkSandbox},
 		{"runtime", false, checkRuntime},
 		{"encoder", false, checkEncoder},
 		{"model", false, checkModel},

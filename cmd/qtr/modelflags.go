@@ -26,6 +26,7 @@ type modelFlags struct {
 	threshold, cutoff float64
 	settings          qa.Settings
 	ignored           []string
+	run               *runFlags
 	llm               *llmFlags
 	stages            []stageFlags
 	// given reports whether the command line has a flag.
@@ -34,8 +35,9 @@ type modelFlags struct {
 
 func addModelFlags(command *cobra.Command) *modelFlags {
 	flags := command.Flags()
-	f := &modelFlags{llm: addLLMFlags(command), given: flags.Changed}
+	f := &modelFlags{run: addRunFlags(command), llm: addLLMFlags(command), given: flags.Changed}
 	f.stages = []stageFlags{
+		f.run,
 		addReviewFlags(command, f.llm),
 	}
 	flags.StringVar(&f.model, "model", "default", "the `model`: default, quatrain, bats, or a file made by 'qtr train'")

@@ -32,6 +32,8 @@ type Run struct {
 	Broken []string `json:"broken"`
 	// Failing are the bug's tests that still fail.
 	Failing []string `json:"failing"`
+	// Signals are what the runs add to the score. They are costly, so results keep them for training and evaluation.
+	Signals map[string]float64 `json:"signals,omitempty"`
 }
 
 // A Witness is an input on which a candidate differs from a rival or from the unpatched code.

@@ -1,0 +1,3 @@
+module ordinal
+
+go 1.22

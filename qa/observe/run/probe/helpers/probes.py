@@ -1,0 +1,132 @@
+"""Runs probes inside a test, and records what they give.
+
+The test file executes this text with COUNT set to its number of probes. 1001 and 1002 stand for the limits.
+"""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import io
+import os
+import random
+import re
+import signal
+import sys
+import time
+import warnings
+import zlib
+from typing import Any
+
+COUNT: int = globals()["COUNT"]
+EACH, ALL = 1001 / 1000, 1002 / 1000
+MOST_RESULTS, LONGEST = 60, 200
+RECORDS = os.path.expanduser("~/.qtr/records")
+
+done: set[int] = set()
+spent = 0.0
+
+
+class Endless(BaseException):
+    pass
+
+
+def show(value: Any) -> str:
+    if hasattr(value, "__next__"):
+        value = [item for _, item in zip(range(20), value)]
+    text = repr(value)
+    if " object at 0x" in text and hasattr(value, "__dict__"):
+        text = type(value).__name__ + repr(vars(value))
+    text = re.sub(r"\d+\.\d{9,}(e[-+]?\d+)?", lambda number: f"{float(number[0]):.8g}", text)
+    text = re.sub(r" at 0x[0-9a-f]+|(?<=Dummy)_\d+", "", re.sub(r"\s*[\t\n\r]\s*", " ", text))
+    if len(text) > LONGEST:
+        text = f"{text[:LONGEST]}... ({zlib.crc32(text.encode(errors='replace')):08x})"
+    return text
+
+
+def literal(value: Any) -> str:
+    def is_plain(part: Any) -> bool:
+        if type(part) in (list, tuple):
+            return all(map(is_plain, part))
+        return part is None or type(part) in (bool, int, float, str, bytes)
+
+    return repr(value) if is_plain(value) and len(repr(value)) < 60 else ""
+
+
+def find(name: str, module: dict[str, Any]) -> Any:
+    """Finds a name that a report uses without importing it, among the project's loaded modules."""
+    root = os.getcwd()
+    for key in sorted(sys.modules, key=lambda key: (key.count("."), key)):
+        names = getattr(sys.modules[key], "__dict__", {})
+        if str(names.get("__file__")).startswith(root) and "site-packages" not in names["__file__"] and names is not module:
+            if name in names:
+                return names[name]
+            if key == name:
+                return sys.modules[key]
+    raise NameError(name)
+
+
+class Probe:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.lines: list[str] = []
+        self.arguments: list[str] = []
+
+    def begin(self, _check: int, *arguments: Any) -> None:
+        self.arguments = [literal(argument) for argument in arguments]
+
+    def note(self, result: str) -> None:
+        if len(self.lines) < MOST_RESULTS:
+            self.lines.append("\t".join(["R", str(self.number), "0", result, *self.arguments]) + "\n")
+
+    def execute(self, source: str, module: dict[str, Any], fixtures: dict[str, Any]) -> None:
+        found: dict[str, Any] = {}
+        while True:
+            self.lines = []
+            names = {**module, **found, **fixtures, "qtr_begin": self.begin, "qtr_see": lambda value: self.note(show(value))}
+            try:
+                exec(source, names)
+                return
+            except NameError as error:
+                name = re.findall(r"'(\w+)'", str(error))
+                if not name or name[0] in found or not re.search(rf"\b{name[0]}\b", source):
+                    raise
+                found[name[0]] = find(name[0], module)
+
+
+def run(probes: list[tuple[int, str]], module: dict[str, Any], fixtures: dict[str, Any]) -> None:
+    global spent
+    for number, source in probes:
+        if number in done:
+            continue
+        done.add(number)
+        if spent > ALL * (0.25 + 0.75 * len(done) / COUNT):
+            continue
+        probe, modules, start = Probe(number), len(sys.modules), time.process_time()
+        builtins.__dict__["qtr_reached"] = False
+        random.seed(0)
+
+        def expire(*_: object, modules: int = modules, start: float = start) -> None:
+            # An import that is cut short would spoil every later probe.
+            if len(sys.modules) == modules or time.process_time() - start > EACH + 2:
+                raise Endless
+
+        signal.signal(signal.SIGPROF, expire)
+        try:
+            try:
+                signal.setitimer(signal.ITIMER_PROF, EACH, 0.05)
+                with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+                    warnings.simplefilter("ignore")
+                    probe.execute(source, module, fixtures)
+            finally:
+                signal.setitimer(signal.ITIMER_PROF, 0)
+        except Endless:
+            probe.note("does not end")
+        except BaseException as error:
+            probe.note("throws " + type(error).__name__)
+        took = time.process_time() - start
+        if len(sys.modules) == modules:
+            spent += took
+        reached = int(builtins.__dict__["qtr_reached"])
+        with open(RECORDS, "a", encoding="utf-8", errors="replace") as records:
+            records.write("".join(probe.lines) + f"E\t{number}\t{reached}\t{int(min(took, EACH) * 1e6)}\n")

@@ -1,0 +1,233 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"qtr/data/report"
+	"qtr/internal/parallel"
+	"qtr/internal/progress"
+	"qtr/internal/sandbox"
+	"qtr/qa/observe"
+	"qtr/qa/observe/run/suite"
+)
+
+// A session is the work on one task.
+type session struct {
+	Observer
+	bug        *report.Report
+	suite      *suite.Suite
+	contenders []*contender
+	// base holds the runs of the source as it is.
+	base record
+	// whole is the base's run of all tests, once that has ended.
+	whole atomic.Pointer[pass]
+	// startTook is how long the base took for the tests in first.
+	startTook time.Duration
+	// first are the tests that are run before the rest, or none if that would save nothing.
+	first []suite.Target
+	// bugTests fail on the base because of the bug.
+	bugTests []string
+	// confirmed holds the tests that were run again to see that they are not flaky.
+	confirmed map[string]bool
+	shared    []sharedTest
+}
+
+// A contender is a candidate that applies.
+type contender struct {
+	edit
+	found *observe.Evidence
+	// wasDropped says that an earlier observer dropped it.
+	wasDropped bool
+	// runs are of its code with the base's tests.
+	runs record
+	// isComplete says that all tests have been run, as far as they can be.
+	isComplete bool
+	// refusal says why its files cannot be laid.
+	refusal error
+	// hasOwnBuild says that the base's tests do not build with its code, so that code includes its own tests.
+	hasOwnBuild bool
+	// isUnloaded says that the tests never load the code that it changes.
+	isUnloaded bool
+	own        *ownTests
+	verdict
+	// sharedTaken counts the tests of others that it was run on.
+	sharedTaken, sharedFailed int
+}
+
+// A BaseError reports that the tests say nothing even about the unpatched source.
+type BaseError struct{ Problem, Output string }
+
+func (e *BaseError) Error() string {
+	return fmt.Sprintf("without any patch, the test command %s. It printed:\n%s", e.Problem, e.Output)
+}
+
+// test runs the base and the contenders until each has a flag or has been through all tests.
+func (s *session) test(ctx context.Context) error {
+	if err := s.startBase(ctx); err != nil {
+		return err
+	}
+	ended := make(chan struct{})
+	return parallel.Do(ctx,
+		func(ctx context.Context) error {
+			err := s.finishBase(ctx)
+			if err == nil {
+				close(ended)
+			}
+			return err
+		},
+		func(ctx context.Context) error { return s.testContenders(ctx, ended) })
+}
+
+// startBase builds the source and finds the bug's tests. If the bug names some, it needs only those and their neighbours.
+func (s *session) startBase(ctx context.Context) error {
+	progress.Printf(ctx, "running the tests without a patch")
+	named, related := s.namedTargets(), s.relatedTargets(maxRelated)
+	if len(named) > 0 && len(s.suite.TestFiles) > maxRelated {
+		s.first = withoutRepeats(slices.Concat(related, named))
+		start, err := s.run(ctx, suite.Request{Only: s.first, Timeout: s.fullTime})
+		if err != nil {
+			return err
+		}
+		switch {
+		case start.Exceeded != "" || start.BuildFailure != "" && !start.RanTests():
+			return s.checkBase(start)
+		case !start.IsQuiet() && slices.ContainsFunc(start.failures(), s.isNamed):
+			s.base, s.startTook = record{start}, start.Took
+			return nil
+		}
+	}
+	if err := s.finishBase(ctx); err != nil {
+		return err
+	}
+	s.base = record{*s.whole.Load()}
+	if s.first = s.targets(s.base.failures(), nil); len(s.first) > 0 || len(s.base.failures()) == 0 {
+		s.first = withoutRepeats(slices.Concat(related, s.first))
+	}
+	if !s.savesTime(s.first) {
+		s.first = nil
+	}
+	return nil
+}
+
+func (s *session) finishBase(ctx context.Context) error {
+	if s.whole.Load() != nil {
+		return nil
+	}
+	whole, err := s.run(ctx, suite.Request{Timeout: s.fullTime})
+	if err != nil {
+		return err
+	}
+	s.whole.Store(&whole)
+	return s.checkBase(whole)
+}
+
+func (s *session) checkBase(p pass) error {
+	if problem := p.Trouble(); problem != "" {
+		return &BaseError{problem, p.Output}
+	}
+	return nil
+}
+
+func (s *session) testContenders(ctx context.Context, baseEnded <-chan struct{}) error {
+	if len(s.first) > 0 {
+		err := s.each(ctx, "running the nearest tests on", s.contenders, func(ctx context.Context, c *contender) error { return s.runCode(ctx, c, s.first) })
+		if err == nil {
+			err = s.settle(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for hasWhole := len(s.base[0].only) == 0; ; hasWhole = true {
+		waiting := slices.DeleteFunc(slices.Clone(s.contenders), func(c *contender) bool { return c.isComplete || s.drops(c) })
+		if len(waiting) == 0 && hasWhole {
+			return nil
+		}
+		if err := s.each(ctx, "running all tests on", waiting, s.complete); err != nil {
+			return err
+		}
+		if !hasWhole {
+			select {
+			case <-baseEnded:
+				s.base = append(s.base, *s.whole.Load())
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		if err := s.settle(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// complete runs all tests, unless the nearest were all that there are.
+func (s *session) complete(ctx context.Context, c *contender) error {
+	c.isComplete = true
+	if whole := s.whole.Load(); whole != nil && len(c.runs) > 0 && c.runs.hasAll(*whole) {
+		return nil
+	}
+	return s.runCode(ctx, c, nil)
+}
+
+// runCode runs a contender's code against the base's tests.
+func (s *session) runCode(ctx context.Context, c *contender, only []suite.Target) error {
+	p, err := s.run(ctx, suite.Request{Files: c.code, Only: only, Local: c.isLocal})
+	if errors.Is(err, sandbox.ErrUnsafePath) {
+		c.refusal, c.isComplete = err, true
+		return nil
+	}
+	if err == nil && s.buildFailure(p) != "" && len(c.tests) > 0 && !c.hasOwnBuild {
+		p, err = s.retryWithOwnTests(ctx, c, p)
+	}
+	if err == nil {
+		c.runs = append(c.runs, p)
+		c.isComplete = c.isComplete || p.Exceeded != "" || s.buildFailure(p) != ""
+	}
+	return err
+}
+
+func (s *session) run(ctx context.Context, request suite.Request) (pass, error) {
+	if request.Timeout == nil {
+		request.Timeout = func() time.Duration { return s.fairTime(len(request.Only) > 0) }
+	}
+	outcome, err := s.suite.Run(ctx, request)
+	return pass{outcome, request.Only}, err
+}
+
+func (s *session) fullTime() time.Duration { return s.options.Timeout }
+
+// fairTime is how long a patched run may take before it counts as endless. It allows for a machine that got busy.
+func (s *session) fairTime(isPart bool) time.Duration {
+	took := s.startTook
+	if whole := s.whole.Load(); whole != nil {
+		took = max(took, whole.Took)
+	} else if !isPart {
+		return s.options.Timeout
+	}
+	return min(s.options.Timeout, 20*time.Second+5*took)
+}
+
+// each does some work for several contenders at once.
+func (s *session) each(ctx context.Context, doing string, contenders []*contender, work func(context.Context, *contender) error) error {
+	if len(contenders) == 0 {
+		return nil
+	}
+	bar := progress.Start(ctx, doing+" "+counted(len(contenders), "patch", "patches"), len(contenders))
+	defer bar.Done()
+	return parallel.Limited(ctx, len(contenders), s.workers, func(ctx context.Context, i int) error {
+		defer bar.Add(1)
+		return work(ctx, contenders[i])
+	})
+}
+
+func counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

@@ -1,0 +1,81 @@
+package qa
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"qtr/model/linear"
+	"qtr/qa/observe"
+	"qtr/qa/observe/run"
+	"qtr/qa/scorecard"
+)
+
+type (
+	// A Runner runs a project's tests in a sandbox. [run.New] makes one.
+	Runner = run.Runner
+	// A BaseError is every candidate's Err if the tests cannot run even without a patch.
+	BaseError = run.BaseError
+)
+
+// A RunCard moves a judgement from text by the signals of running the tests. Few patches have those,
+// so it is fitted apart, and keeps the base rate of the judgement that it is given.
+type RunCard struct {
+	// Own is what remains of that judgement's distance from its base rate, in log-odds.
+	Own float64 `json:"own"`
+	scorecard.Card
+}
+
+//go:embed models/run.json
+var runWeights []byte
+
+var builtinRunCard = sync.OnceValue(func() *RunCard {
+	card := new(RunCard)
+	if err := json.Unmarshal(runWeights, card); err != nil {
+		panic(err)
+	}
+	return card
+})
+
+// Apply returns the judgement with the signals weighed in. Without any that it knows, nothing moves.
+func (c *RunCard) Apply(j scorecard.Judgement, signals []observe.Signal) scorecard.Judgement {
+	terms := map[string]observe.Term{}
+	for _, term := range run.Terms() {
+		terms[term.Name] = term
+	}
+	if !slices.ContainsFunc(signals, func(signal observe.Signal) bool { return terms[signal.Name].Name != "" }) {
+		return j
+	}
+	shrunk := func(p float64) float64 { return (1-c.Own)*linear.Logit(j.BaseRate) + c.Own*linear.Logit(p) }
+	j.Probability, j.Threshold = linear.Sigmoid(shrunk(j.Probability)+c.LogOdds(signals)), linear.Sigmoid(shrunk(j.Threshold))
+	reasons := c.Reasons(signals, terms)
+	for _, reason := range j.Reasons {
+		reason.Effect *= c.Own
+		reasons = append(reasons, reason)
+	}
+	slices.SortStableFunc(reasons, func(a, b Reason) int { return cmp.Compare(b.Effect*b.Effect, a.Effect*a.Effect) })
+	j.Reasons = reasons
+	return j
+}
+
+// weighRun is the second stage. It also runs the subjects that text has dropped, since a test's name says more.
+func (m *Model) weighRun(ctx context.Context, task *observe.Task, subjects []*subject) error {
+	if m.settings.Run == nil {
+		return nil
+	}
+	if err := m.gather(ctx, task, run.Observer{Runner: m.settings.Run, Ignored: m.settings.IgnoreFlags, LLM: m.settings.LLM}); err != nil {
+		return err
+	}
+	for _, s := range subjects {
+		if s.Run != nil {
+			s.among, s.basis = cmp.Or(m.card.Run, builtinRunCard()).Apply(s.among, s.Signals), append(s.basis, RunBasis)
+		}
+	}
+	if len(subjects) == 1 {
+		subjects[0].alone = subjects[0].among
+	}
+	return nil
+}
