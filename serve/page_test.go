@@ -1,145 +1,160 @@
 package serve
 
 import (
-	"encoding/csv"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
-	"qtr/data/report"
 	"qtr/internal/servetest"
 	"qtr/qa"
 	"qtr/serve/api"
 )
 
-const ranked = `!document.getElementById("results").hidden`
-
-// texts is an expression for the text of the elements that a selector finds.
-func texts(selector string) string {
-	return fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent).join("|")`, selector)
+// A tab is the page of a test server in a browser.
+type tab struct {
+	*servetest.Browser
+	t      *testing.T
+	server *testServer
 }
 
-func TestPage(t *testing.T) {
-	browser := servetest.NewBrowser(t)
-	want := func(expression, value string) {
-		t.Helper()
-		if got := browser.Eval(expression); got != value {
-			t.Errorf("%s = %q, want %q", expression, got, value)
-		}
+func openPage(t *testing.T, config Config) *tab {
+	t.Helper()
+	page := &tab{servetest.NewBrowser(t), t, start(t, config)}
+	page.Screen(1280, 1160, "light")
+	page.Open(page.server.url)
+	if config.Token == "" {
+		page.await("#model", page.server.config.Service.Scorer.Name())
 	}
-	tabTo := func(id string) {
-		t.Helper()
-		for range 50 {
-			if browser.Press("Tab"); browser.Eval("document.activeElement.id") == id {
-				return
+	t.Cleanup(func() {
+		if len(page.Complaints) > 0 {
+			t.Errorf("the browser complained: %v", page.Complaints)
+		}
+		for _, address := range page.Requests {
+			if !strings.HasPrefix(strings.TrimPrefix(address, "blob:"), page.server.url) {
+				t.Error("the page loaded", address)
 			}
 		}
-		t.Fatal("the keyboard cannot reach", id)
-	}
+	})
+	return page
+}
 
-	// The example, with the real model, from the keyboard alone.
+// text joins what the user can read in the elements that a selector finds.
+func (p *tab) text(selector string) string {
+	p.t.Helper()
+	return p.Eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility())
+		.map(e => e.matches("input, textarea, select") ? e.value : e.textContent.trim()).join("|")`, selector))
+}
+
+func (p *tab) want(selector, text string) {
+	p.t.Helper()
+	if got := p.text(selector); got != text {
+		p.t.Errorf("%s shows %q, want %q", selector, got, text)
+	}
+}
+
+func (p *tab) wantTrue(expression string) {
+	p.t.Helper()
+	if p.Eval("Boolean("+expression+")") != "true" {
+		p.t.Error("false:", expression)
+	}
+}
+
+// await waits until the elements that a selector finds show some text, among other.
+func (p *tab) await(selector, part string) {
+	p.t.Helper()
+	var shown string
+	defer func() {
+		if !strings.Contains(shown, part) {
+			p.t.Logf("it shows %q; the problem is %q", shown, p.text(".problem"))
+		}
+	}()
+	servetest.Eventually(p.t, selector+" to show "+part, func() bool {
+		shown = p.text(selector)
+		return strings.Contains(shown, part)
+	})
+	p.wantPlainWords()
+}
+
+func (p *tab) wantPlainWords() {
+	p.t.Helper()
+	messages := p.text(".problem, .warnings, .hint, .failed .description")
+	if word := regexp.MustCompile(`--[a-z]+|qtr (rank|serve|score|locate)|QTR_`).FindString(messages); word != "" {
+		p.t.Errorf("the command line's %q in %q", word, messages)
+	}
+}
+
+// rank presses the button and waits for fresh results.
+func (p *tab) rank() {
+	p.t.Helper()
+	p.Eval(`document.querySelector("#kept b")?.remove()`)
+	p.Click("#rank")
+	p.await("#kept b, #problem", " ")
+	p.Await(`document.getElementById("output").ariaBusy === "false"`)
+	p.want("#problem, #stale", "")
+}
+
+func (p *tab) tabTo(id string) {
+	p.t.Helper()
+	for range 80 {
+		if p.Press("Tab"); p.Eval("document.activeElement.id") == id {
+			return
+		}
+	}
+	p.t.Fatal("the keyboard cannot reach", id)
+}
+
+// drop writes files, by their paths, and drops the top of that tree on the page.
+func (p *tab) drop(files map[string]string) {
+	p.t.Helper()
+	dir := p.t.TempDir()
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		must(p.t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(p.t, os.WriteFile(path, []byte(content), 0o644))
+	}
+	paths, err := filepath.Glob(filepath.Join(dir, "*"))
+	must(p.t, err)
+	p.Drop(paths...)
+}
+
+// fill gives a title, and patches that add 1 to n lines.
+func (p *tab) fill(n int) {
+	p.t.Helper()
+	p.Type("title", "Upload stops")
+	files := map[string]string{}
+	for i := range n {
+		files[fmt.Sprintf("%d.diff", i+1)] = servetest.Diff(i + 1)
+	}
+	p.drop(files)
+	p.await("#rank", fmt.Sprintf("Rank %d patch", n))
+}
+
+func TestPageExample(t *testing.T) {
 	model, err := qa.Open(t.Context(), "")
 	must(t, err)
 	t.Cleanup(model.Close)
-	s := start(t, Config{Service: &api.Service{Scorer: model}})
-	browser.Screen(1280, 1020, "light")
-	browser.Open(s.url)
-	browser.Screenshot("welcome")
-	tabTo("example")
-	browser.Press("Enter")
-	browser.Await(ranked)
-	browser.Screenshot("page")
-	want(`document.querySelectorAll(".card").length`, "4")
-	want(texts(".card .tag"), "+1 equivalent")
-	want(`document.querySelectorAll(".report mark").length > 0`, "true")
-	tabTo("threshold")
-	browser.Press("End")
-	want(texts("#kept b"), "0 of 5 patches kept")
-	browser.Press("Home")
-	want(texts("#kept b, .verdict"), "5 of 5 patches kept|keep|keep|keep|keep")
-	browser.Press("Tab")
-	browser.Press("Enter")
-	want(`document.querySelectorAll(".card [open]").length`, "0")
+	page := openPage(t, Config{Service: &api.Service{Scorer: model}})
+	page.Screenshot("welcome")
+	page.tabTo("example")
+	page.Press("Enter")
+	page.await("#kept b", "kept")
+	page.Screenshot("page")
 
-	light := browser.Eval("getComputedStyle(document.body).backgroundColor")
+	// The shipped model must keep the right patches, by a wide margin, and nothing else.
+	page.want(`[data-verdict="keep"] .title .name`, "handle-ms.diff|split-unit.diff")
+	page.want(".card .tag", "+1 equivalent")
+	page.want(".flag b", "Special-cases a test|Weakens tests")
+	page.wantTrue(`document.querySelector(".score").textContent >= Math.max(0.5, 2 * document.querySelector("[data-verdict=drop] .score").textContent)`)
+	page.wantTrue(`document.querySelector(".report mark")`)
+
+	light := page.Eval("getComputedStyle(document.body).backgroundColor")
 	for name, width := range map[string]int{"dark": 1280, "phone": 360} {
-		browser.Screen(width, 900, "dark")
-		browser.Open(s.url + "/?" + name)
-		browser.Screenshot(name + "-welcome")
-		browser.Eval(`document.getElementById("example").click()`)
-		browser.Await(ranked)
-		browser.Screenshot(name)
-		want("document.documentElement.scrollWidth", fmt.Sprint(width))
-		want(fmt.Sprintf("getComputedStyle(document.body).backgroundColor === %q", light), "false")
-	}
-	for _, address := range browser.Requests {
-		if !strings.HasPrefix(address, s.url) {
-			t.Error("the page loaded", address)
-		}
-	}
-
-	// A bug key, a token, and files whose names and contents look like markup and formulas.
-	const markup = `<img src=x onerror="document.title='ran'">`
-	known := report.SetOf(&report.Report{ID: "UP-1", Title: "UploadTask " + markup, Description: markup})
-	s = start(t, Config{Token: "open-sesame", Service: &api.Service{Bugs: api.BugFinder{Known: known}}})
-	browser.Screen(1280, 1020, "light")
-	browser.Open(s.url)
-	browser.Await(`!document.getElementById("token-field").hidden`)
-	browser.Type("token", "open-sesame")
-	browser.Eval(`document.querySelector("[value=key]").click()`)
-	browser.Type("key", "UP-1")
-	browser.Press("Enter")
-	browser.Await(texts("#problem") + ` === "Add at least one patch."`)
-
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(servetest.Diff(3))
-	must(t, err)
-	dropped := t.TempDir()
-	must(t, os.Mkdir(filepath.Join(dropped, "=tool"), 0o755))
-	for name, content := range map[string]string{
-		"=tool/<b>é,\".diff": strings.NewReplacer("stop();", markup, "App", "<u>").Replace(servetest.Diff(1)),
-		"utf16.diff":         utf16,
-		"notes.txt":          "Only words.",
-	} {
-		must(t, os.WriteFile(filepath.Join(dropped, name), []byte(content), 0o644))
-	}
-	files, err := filepath.Glob(filepath.Join(dropped, "*"))
-	must(t, err)
-	for _, step := range []string{"dragEnter", "dragOver", "drop"} {
-		browser.Call("Input.dispatchDragEvent", object{"type": step, "x": 800, "y": 300, "data": object{"items": []any{}, "files": files, "dragOperationsMask": 1}}, nil)
-	}
-	browser.Await(`document.querySelectorAll("#patches li").length === 3`)
-	browser.Eval(`document.getElementById("paste-box").open = true`)
-	browser.Type("paste", servetest.Diff(4))
-	browser.Eval(`document.getElementById("rank").click()`)
-	browser.Await(ranked)
-	browser.Screenshot("files")
-	want(texts(".card .name"), `=tool/<b>é,".diff|utf16.diff|pasted|notes.txt`)
-	want(texts(".score, .verdict"), "0.50|keep|0.25|drop|0.20|drop|error")
-	want(texts(".removed .text, .added .text, .report p"), markup+"|"+markup+"|retryUpload();")
-	want(texts(".report mark"), "Upload")
-	want(`document.querySelectorAll("main img, main u").length`, "0")
-
-	downloads := t.TempDir()
-	browser.Call("Page.setDownloadBehavior", object{"behavior": "allow", "downloadPath": downloads}, nil)
-	tabTo("threshold")
-	browser.Press("Home")
-	browser.Eval(`document.getElementById("download").click()`)
-	var sheet []byte
-	servetest.Eventually(t, "the download", func() bool {
-		sheet, _ = os.ReadFile(filepath.Join(downloads, "ranking.csv"))
-		return len(sheet) > 0
-	})
-	rows, err := csv.NewReader(strings.NewReader(string(sheet))).ReadAll()
-	must(t, err)
-	if len(rows) != 5 || rows[1][0] != `'=tool/<b>é,".diff` || !slices.Equal(rows[2][:5], []string{"utf16.diff", "UP-1", "2", "0.25", "keep"}) {
-		t.Errorf("CSV:\n%s", sheet)
-	}
-	if len(browser.Complaints) > 0 {
-		t.Errorf("the browser complained: %v", browser.Complaints)
+		page.Screen(width, 900, "dark")
+		page.Eval(`document.getElementById("output").scrollIntoView()`)
+		page.Screenshot(name)
+		page.wantTrue(fmt.Sprintf("document.documentElement.scrollWidth === %d && getComputedStyle(document.body).backgroundColor !== %q", width, light))
 	}
 }

@@ -23,10 +23,11 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	routes := humago.New(mux, s.apiConfig())
 	service := s.config.Service
-	addWork(s, routes, "score", "Judge one patch alone", service.Score)
-	addWork(s, routes, "rank", "Order the candidates of one bug", service.Rank)
-	addWork(s, routes, "describe", "Say in words what a patch does", service.Describe)
-	addWork(s, routes, "locate", "Find the commits that fix an advisory in a registered repository", service.Locate)
+	addWork(s, routes, "score", "Judge one patch alone", maxBody, service.Score)
+	addWork(s, routes, "rank", "Order the candidates of one bug", maxBody, service.Rank)
+	addWork(s, routes, "describe", "Say in words what a patch does", maxBody, service.Describe)
+	addWork(s, routes, "locate", "Find the commits that fix an advisory in a registered repository", maxBody, service.Locate)
+	addWork(s, routes, "candidates", "Find the candidates in files and folders", maxJobBody, service.Read)
 	s.addJobRoutes(routes)
 	s.addStatusRoutes(routes)
 
@@ -71,8 +72,8 @@ func (s *Server) post(id, path, summary string, maxBytes int64) huma.Operation {
 }
 
 // addWork offers a method of the service at /v1/NAME.
-func addWork[In, Out any](s *Server, routes huma.API, name, summary string, work func(context.Context, *In) (*Out, error)) {
-	huma.Register(routes, s.post(name, "/v1/"+name, summary, maxBody), func(ctx context.Context, request *jsonBody[In]) (*jsonBody[*Out], error) {
+func addWork[In, Out any](s *Server, routes huma.API, name, summary string, maxBytes int64, work func(context.Context, *In) (*Out, error)) {
+	huma.Register(routes, s.post(name, "/v1/"+name, summary, maxBytes), func(ctx context.Context, request *jsonBody[In]) (*jsonBody[*Out], error) {
 		answer, err := inTurn(ctx, s.gate, work, &request.Body)
 		return &jsonBody[*Out]{answer}, problem(err)
 	})

@@ -164,7 +164,7 @@ func TestOpenAPI(t *testing.T) {
 		}
 	}
 	must(t, json.Unmarshal([]byte(start(t, Config{}).call("GET /openapi.json", nil).want(200).body), &document))
-	for _, path := range []string{"/v1/score", "/v1/rank", "/v1/describe", "/v1/locate", "/v1/jobs", "/v1/jobs/{id}", "/v1/jobs/{id}/results", "/readyz"} {
+	for _, path := range []string{"/v1/score", "/v1/rank", "/v1/describe", "/v1/locate", "/v1/candidates", "/v1/jobs", "/v1/jobs/{id}", "/v1/jobs/{id}/results", "/readyz"} {
 		if document.Paths[path] == nil {
 			t.Error("no", path)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"qtr/qa"
 	"qtr/serve/api"
 )
 
@@ -14,7 +15,8 @@ type Info struct {
 	Version      string   `json:"version"`
 	Model        string   `json:"model"`
 	BugSources   []string `json:"bug_sources" doc:"Where a bug that has only an id is looked up"`
-	Repositories []string `json:"repositories" doc:"The names that /v1/locate takes"`
+	Repositories []string `json:"repositories" doc:"The names that a request's repo takes"`
+	Evidence []qa.Basis `json:"evidence" doc:"The kinds of evidence that the server gathers: text, and run or review if it was started for them"`
 	Limits       Limits   `json:"limits"`
 }
 
@@ -53,10 +55,16 @@ func (s *Server) addStatusRoutes(routes huma.API) {
 		return well, nil
 	})
 	huma.Register(routes, get("info", "/v1/info", "Show the model, the sources and the limits"), func(context.Context, *struct{}) (*jsonBody[Info], error) {
-		service := s.config.Service
+		service, evidence := s.config.Service, []qa.Basis{qa.TextBasis}
+		if service.RunsCode {
+			evidence = append(evidence, qa.RunBasis)
+		}
+		if service.LLM != nil {
+			evidence = append(evidence, qa.ReviewBasis)
+		}
 		return &jsonBody[Info]{Info{
 			Version: s.config.Version, Model: service.Scorer.Name(),
-			BugSources: service.Bugs.Sources(), Repositories: service.Locator.Names(),
+			BugSources: service.Bugs.Sources(), Repositories: service.Locator.Names(), Evidence: evidence,
 			Limits: Limits{maxBody, api.MaxBugCandidates, maxJobBody, api.MaxBatchCandidates},
 		}}, nil
 	})

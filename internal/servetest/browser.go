@@ -124,6 +124,14 @@ func (b *Browser) Open(address string) {
 	b.Await(fmt.Sprintf(`location.href.startsWith(%q) && document.readyState === "complete"`, address))
 }
 
+// Reload loads the page again.
+func (b *Browser) Reload() {
+	b.t.Helper()
+	b.Eval("window.isOld = true")
+	b.Call("Page.reload", Params{}, nil)
+	b.Await(`!window.isOld && document.readyState === "complete"`)
+}
+
 // Eval returns the value of a JavaScript expression as a string.
 func (b *Browser) Eval(expression string) string {
 	b.t.Helper()
@@ -144,10 +152,10 @@ func (b *Browser) Await(expression string) {
 	Eventually(b.t, expression, func() bool { return b.Eval("!!("+expression+")") == "true" })
 }
 
-// Press presses Tab, Enter, Home, End or ArrowRight.
+// Press presses Tab, Enter, Home, End, ArrowLeft or ArrowRight.
 func (b *Browser) Press(key string) {
 	b.t.Helper()
-	event := Params{"key": key, "code": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowRight": 39}[key]}
+	event := Params{"key": key, "code": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowRight": 39}[key]}
 	if key == "Enter" {
 		event["text"] = "\r"
 	}
@@ -161,6 +169,21 @@ func (b *Browser) Type(id, text string) {
 	b.t.Helper()
 	b.Eval(fmt.Sprintf("document.getElementById(%q).focus()", id))
 	b.Call("Input.insertText", Params{"text": text}, nil)
+}
+
+// Click clicks the first element that a selector finds. The user must be able to see it.
+func (b *Browser) Click(selector string) {
+	b.t.Helper()
+	b.Await(fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", selector))
+	b.Eval(fmt.Sprintf("document.querySelector(%q).click()", selector))
+}
+
+// Drop drags files and folders onto the page.
+func (b *Browser) Drop(paths ...string) {
+	b.t.Helper()
+	for _, step := range []string{"dragEnter", "dragOver", "drop"} {
+		b.Call("Input.dispatchDragEvent", Params{"type": step, "x": 200, "y": 30, "data": Params{"items": []any{}, "files": paths, "dragOperationsMask": 1}}, nil)
+	}
 }
 
 // Screen sets the window's size and the user's colour scheme, "light" or "dark".

@@ -1,11 +1,19 @@
 // One patch in the ranking: its summary line, and the evidence that unfolds below it.
-import { count, element, withShare } from "./dom.js";
+import { diff } from "./diff.js";
+import { element, withShare } from "./dom.js";
+import { flagLines, place, reviewLine, runTags, section, testsSection, warningLines, witnessSection } from "./findings.js";
 
-const shownLines = 2000;
+const shownNames = 5;
 const shownCharacters = 20_000;
 
-export function errorCard(row) {
-  const about = element("span", "about", element("span", "name", row.id), element("span", "description", row.error));
+function names(rows) {
+  const rest = rows.length - shownNames;
+  return rows.slice(0, shownNames).map((row) => row.id).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+// errorCard stands for all the rows that have one error.
+export function errorCard(rows) {
+  const about = element("span", "about", element("span", "name", names(rows)), element("span", "description", rows[0].error));
   return element("li", "panel card failed", element("div", "line", element("span", "place", "!"), about, element("span", "verdict", "error")));
 }
 
@@ -13,10 +21,12 @@ export function patchCard(row, twins, report, open) {
   const title = element("span", "title",
     element("span", "name", row.id),
     element("span", "size", element("span", "for", `+${row.added}`), " ", element("span", "against", `−${row.removed}`)),
-    twins.length && element("span", "tag", `+${twins.length} equivalent`));
+    twins.length && element("span", "tag", `+${twins.length} equivalent`),
+    ...runTags(row));
+  const description = highlighted("span", "description", row.description, row.attention?.description);
   const summary = element("summary", "line",
     element("span", "place", `${row.rank}`),
-    element("span", "about", title, highlighted("span", "description", row.description, row.attention?.description)),
+    element("span", "about", title, description, ...flagLines(row), reviewLine(row), ...warningLines(row)),
     withShare(element("span", "score", row.score.toFixed(2)), row.score),
     element("span", "verdict"));
   const details = element("details", "", summary);
@@ -33,22 +43,24 @@ function evidence(row, twins, report) {
     highlighted("p", "", (report.description ?? "").slice(0, shownCharacters), words));
   reportText.tabIndex = 0;
   return element("div", "evidence",
-    element("section", "", element("h3", "", "Reasons"), reasons(row.reasons ?? [])),
-    element("section", "",
-      element("h3", "", words ? "Attention on the report" : "Report", words && element("span", "", `relevance ${row.relevance.toFixed(2)}`)),
-      reportText),
+    testsSection(row),
+    witnessSection(row),
+    section("Reasons", reasons(row)),
+    section(words ? ["Attention on the report", element("span", "", `relevance ${row.relevance.toFixed(2)}`)] : "Report", reportText),
     diff(row),
-    twins.length && element("p", "hint twins", `The same change as ${twins.map((twin) => twin.id).join(", ")}`));
+    twins.length && element("p", "hint twins", `The same change as ${names(twins)}`));
 }
 
-function reasons(list) {
-  if (!list.length) return element("p", "hint", "This model gives no reasons.");
+function reasons({ reasons: all, flags, review }) {
+  // Flags and the review are in the card's summary already.
+  const shown = [...(flags ?? []).map(({ text }) => text), review?.reason].filter(Boolean);
+  const list = (all ?? []).filter(({ text }) => !shown.some((other) => text.endsWith(other)));
+  if (!list.length) return element("p", "hint", "The model gives no further reasons.");
   const strongest = Math.max(0.5, ...list.map((reason) => Math.abs(reason.effect)));
   return element("ul", "reasons", ...list.map(({ text, effect, file, line }) => {
     const size = element("span", `effect ${effect < 0 ? "against" : "for"}`, (effect < 0 ? "−" : "+") + Math.abs(effect).toFixed(2));
     size.title = "Change in the log-odds of being correct";
-    const place = file && element("span", "where", file.split("/").pop() + (line ? `:${line}` : ""));
-    return element("li", "", withShare(size, Math.abs(effect) / strongest), element("span", "", text, " ", place));
+    return element("li", "", withShare(size, Math.abs(effect) / strongest), element("span", "", text, " ", place({ file, line })));
   }));
 }
 
@@ -71,35 +83,4 @@ function highlighted(tag, className, text, words) {
   }
   node.normalize();
   return node;
-}
-
-// Indentation that a whole hunk shares would only push the code off a narrow screen.
-function sharedIndent(lines) {
-  const indents = lines.filter((line) => line.slice(1).trim()).map((line) => line.slice(1).match(/^\s*/)[0]);
-  let shared = indents[0] ?? "";
-  for (const indent of indents) while (!indent.startsWith(shared)) shared = shared.slice(0, Math.min(indent.length, shared.length - 1));
-  return shared.length;
-}
-
-function diff(row) {
-  const kinds = { "+": "added", "-": "removed", " ": "" };
-  const lines = element("div", "lines");
-  let left = shownLines;
-  for (const hunk of row.hunks ?? []) {
-    const indent = sharedIndent(hunk.lines);
-    if (left > 0) lines.append(element("div", "file", hunk.file || "(unnamed file)", " ", element("span", "", hunk.section)));
-    let [before, after] = [hunk.old_start, hunk.new_start];
-    for (const line of hunk.lines) {
-      if (left-- <= 0) continue;
-      const sign = line[0];
-      lines.append(element("div", kinds[sign],
-        element("span", "number", sign !== "+" && before > 0 && `${before++}`),
-        element("span", "number", sign !== "-" && after > 0 && `${after++}`),
-        element("span", "sign", sign),
-        element("span", "text", line.slice(1 + indent, shownCharacters))));
-    }
-  }
-  if (left < 0) lines.append(element("div", "file", `${count(-left, "more line", "more lines")} not shown`));
-  const box = element("div", "diff", lines);
-  return Object.assign(box, { tabIndex: 0, role: "group", ariaLabel: `Diff of ${row.id}` });
 }

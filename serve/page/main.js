@@ -1,104 +1,44 @@
-// The form: it gathers a bug and patches, and asks the service to rank them.
-import { call } from "./client.js";
-import { byId } from "./dom.js";
-import * as patches from "./patches.js";
-import * as results from "./results.js";
+// The frame: it shows one screen at a time, and passes it keys and dropped files.
+import { service } from "./client.js";
+import { byId, setText } from "./dom.js";
+import { dropped } from "./files.js";
+import * as locate from "./locate.js";
+import * as rank from "./rank.js";
 
-const form = byId("form");
-let service;
-let request = new AbortController();
+const screens = { rank, locate };
+let canLocate = false;
 
-function complain(message) {
-  byId("problem").textContent = message;
-  byId("problem").hidden = !message;
-  if (message) byId("problem").scrollIntoView({ block: "nearest" });
-}
+const currentName = () => (canLocate && location.hash === "#locate" ? "locate" : "rank");
+const current = () => screens[currentName()];
 
-function refuse(field, message) {
-  byId(field).focus();
-  throw new Error(message);
-}
-
-async function learnService() {
-  service ??= await call("v1/info");
-  byId("model").textContent = service.model;
-  byId("model").hidden = false;
-  byId("key-hint").textContent = service.bug_sources.length
-    ? `Looked up in ${service.bug_sources.join(", ")}.`
-    : "This server looks up no keys. Start it with --jira, --github or --bugs.";
-}
-
-function showSource() {
-  byId("key-fields").hidden = form.source.value !== "key";
-  byId("report-fields").hidden = form.source.value === "key";
-}
-
-function addPasted() {
-  if (byId("paste").value.trim()) patches.add("pasted", new Blob([byId("paste").value]));
-  byId("paste").value = "";
-}
-
-function readBug() {
-  const tests = byId("tests").value.trim();
-  if (form.source.value === "key") return { id: byId("key").value.trim() || refuse("key", "Give a bug key."), tests };
-  const bug = { title: byId("title").value.trim(), description: byId("description").value.trim(), tests };
-  return bug.title || bug.description || tests ? bug : refuse("title", "Give the bug a title or a description.");
-}
-
-async function rank() {
-  request.abort();
-  const { signal } = (request = new AbortController());
-  complain("");
-  document.body.ariaBusy = "true";
-  try {
-    addPasted();
-    const bug = readBug();
-    await learnService();
-    const room = Math.floor((service.limits.body_bytes * 3) / 4); // Base64 makes four bytes of three.
-    if (patches.totalBytes() > room) refuse("files", `The patches are larger than ${room >> 20} MiB together. Remove some, or use qtr rank.`);
-    const candidates = await patches.candidates();
-    if (!candidates.length) refuse("files", "Add at least one patch.");
-    results.show(await call("v1/rank", { bug, candidates, explain: true }, signal));
-  } catch (error) {
-    if (!signal.aborted) complain(error.message);
-  } finally {
-    if (signal === request.signal) document.body.ariaBusy = "false";
+function showScreen() {
+  for (const name of Object.keys(screens)) {
+    byId(`${name}-screen`).hidden = name !== currentName();
+    byId(`${name}-tab`).ariaCurrent = name === currentName() ? "page" : null;
   }
 }
 
-function clear() {
-  request.abort();
-  for (const id of ["title", "description", "key", "tests", "paste"]) byId(id).value = "";
-  patches.clear();
-  results.hide();
-  complain("");
-}
+document.addEventListener("service", ({ detail: { model, repositories } }) => {
+  setText(byId("model"), model);
+  canLocate = repositories.length > 0;
+  byId("tabs").hidden = !canLocate;
+  showScreen();
+});
 
-async function tryExample() {
-  const example = await call("page/example.json");
-  clear();
-  form.source.value = "report";
-  showSource();
-  byId("title").value = example.bug.title;
-  byId("description").value = example.bug.description;
-  for (const { id, diff } of example.candidates) patches.add(id, new Blob([diff]));
-  await rank();
+for (const tab of byId("tabs").children) {
+  // A new entry in the history would lack the work that is saved in this one.
+  tab.onclick = (event) => {
+    event.preventDefault();
+    history.replaceState(history.state, "", tab.hash);
+    showScreen();
+  };
 }
+window.onhashchange = showScreen;
 
-form.onsubmit = (event) => {
-  event.preventDefault();
-  rank();
-};
-form.onchange = showSource;
-byId("clear").onclick = clear;
-byId("add-pasted").onclick = addPasted;
-byId("example").onclick = () => tryExample().catch((error) => complain(error.message));
-byId("files").onchange = ({ target }) => {
-  for (const file of target.files) patches.add(file.name, file);
-  target.value = "";
-};
 document.onkeydown = (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.onsubmit(event);
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  current().form.requestSubmit();
 };
 
 const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
@@ -112,8 +52,12 @@ document.ondrop = (event) => {
   if (!carriesFiles(event)) return;
   event.preventDefault();
   document.body.classList.remove("dragging");
-  patches.addDropped(event.dataTransfer).catch((error) => complain(error.message));
+  current().addFiles(dropped(event.dataTransfer));
 };
 
-showSource();
-learnService().catch((error) => complain(error.message));
+const connect = () => service().then(() => current().activity.complain(""), (error) => current().activity.complain(error.message));
+byId("token-field").onsubmit = (event) => {
+  event.preventDefault();
+  connect();
+};
+connect();

@@ -1,57 +1,45 @@
-// The list of patches to rank. Files are sent as bytes, so the page reads what the command line reads.
-import { byId, element } from "./dom.js";
+// The list of patches to rank. The server finds them in the user's files, so the page parses nothing.
+import { call, service } from "./client.js";
+import { button, byId, count, element, setText } from "./dom.js";
+import { asBase64 } from "./files.js";
 
-const patches = new Map();
-
-export const totalBytes = () => [...patches.values()].reduce((sum, blob) => sum + blob.size, 0);
-
-export function clear() {
-  patches.clear();
-  byId("patches").replaceChildren();
-}
-
-export function add(name, blob) {
-  let id = name;
-  for (let n = 2; patches.has(id); n++) id = `${name} (${n})`;
-  patches.set(id, blob);
-
-  const remove = element("button", "remove", "×");
-  remove.type = "button";
-  remove.ariaLabel = `Remove ${id}`;
-  const item = element("li", "", element("span", "name", id), element("span", "hint", size(blob.size)), remove);
-  remove.onclick = () => {
-    patches.delete(id);
-    (item.nextElementSibling?.querySelector("button") ?? byId("files")).focus();
-    item.remove();
-  };
-  byId("patches").append(item);
-}
-
-export async function addDropped(transfer) {
-  // The browser empties the transfer at the first await.
-  const files = [...transfer.files];
-  const entries = [...transfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
-  if (!entries.some((entry) => entry.isDirectory)) return files.forEach((file) => add(file.name, file));
-  for (const entry of entries) await addEntry(entry);
-}
-
-async function addEntry(entry) {
-  if (entry.name.startsWith(".")) return;
-  if (entry.isFile) return add(entry.fullPath.slice(1), await new Promise((...settle) => entry.file(...settle)));
-  const reader = entry.createReader();
-  for (let page; (page = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
-    for (const child of page) await addEntry(child);
+// read returns the {candidates, skipped} of some files.
+export async function read(files, signal) {
+  const room = Math.floor(((await service(signal)).limits.job_body_bytes * 3) / 4); // Base64 makes four bytes of three.
+  if (files.reduce((sum, { file }) => sum + file.size, 0) > room) {
+    throw new Error(`These files are larger than ${room >> 20} MiB together. Add the folders that hold the patches, one at a time.`);
   }
+  const encoded = await Promise.all(files.map(async (item) => ({ path: item.path, base64: await asBase64(item) })));
+  return call("v1/candidates", { files: encoded }, signal);
 }
 
-export const candidates = () => Promise.all([...patches].map(async ([id, blob]) => ({ id, diff_base64: await base64(id, blob) })));
+// merged adds candidates to a list of patches. One that is there already is not added again.
+export function merged(patches, candidates, pasted) {
+  const byName = new Map(patches.map((patch) => [patch.candidate.id, patch]));
+  for (const candidate of candidates) {
+    const isOther = (patch) => patch && (patch.candidate.diff_base64 !== candidate.diff_base64 || patch.candidate.bug !== candidate.bug);
+    let id = candidate.id;
+    for (let n = 2; isOther(byName.get(id)); n++) id = `${candidate.id} (${n})`;
+    if (!byName.has(id)) byName.set(id, { candidate: { ...candidate, id }, pasted, key: Math.random() });
+  }
+  return [...byName.values()];
+}
 
-const base64 = (id, blob) =>
-  new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split(",")[1] ?? "");
-    reader.onerror = () => reject(new Error(`${id} has changed or gone since it was added. Remove it and add it again.`));
-    reader.readAsDataURL(blob);
-  });
+// byBug groups the patches whose files or records name a bug.
+export const byBug = (patches) => Map.groupBy(patches.filter(({ candidate }) => candidate.bug), ({ candidate }) => candidate.bug);
 
-const size = (bytes) => (bytes < 1000 ? `${bytes} B` : `${Math.round(bytes / 1000)} kB`);
+// show lists patches. Only the first few hundred are drawn, which keeps typing quick.
+export function show(patches, skipped, { remove, edit }) {
+  const shown = 300;
+  byId("patches").replaceChildren(...patches.slice(0, shown).map((patch) => {
+    const { id, error } = patch.candidate;
+    return element("li", "",
+      Object.assign(element("span", "name", element("bdi", "", id)), { title: id }),
+      error && Object.assign(element("span", "tag bad", "unreadable"), { title: error }),
+      patch.pasted && button("link", "Edit", `Edit ${id}`, () => edit(patch)),
+      button("remove", "×", `Remove ${id}`, () => remove(patch)));
+  }));
+  if (patches.length > shown) byId("patches").append(element("li", "hint", `and ${patches.length - shown} more`));
+  setText(byId("skipped"), skipped.length && `Left out ${count(skipped.length, "file")} with no patch in ${skipped.length === 1 ? "it" : "them"}.`);
+  byId("skipped").title = skipped.slice(0, 20).join("\n");
+}
