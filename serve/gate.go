@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -53,6 +54,18 @@ func (g *gate) admit(ctx huma.Context, next func(huma.Context)) {
 		return
 	}
 	next(ctx)
+}
+
+// drain waits, up to a limit, until no request is being judged. It lets no further one start.
+func (g *gate) drain(limit time.Duration) {
+	deadline := time.After(limit)
+	for range cap(g.working) {
+		select {
+		case g.working <- struct{}{}:
+		case <-deadline:
+			return
+		}
+	}
 }
 
 // A share is one request's part of the budget for bodies.

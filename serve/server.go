@@ -28,6 +28,9 @@ const (
 // maxConnections bounds the memory of connections; further ones wait in the kernel.
 const maxConnections = 4096
 
+// cleanupTimeout is how long requests that were cut off may take to stop their tests and delete their files.
+const cleanupTimeout = 4 * time.Second
+
 // ErrNeedsToken reports an address that other machines could reach without a token.
 var ErrNeedsToken = errors.New("an address other than loopback needs a token")
 
@@ -110,6 +113,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		if server.Shutdown(grace) != nil {
 			s.config.Log.Warn(fmt.Sprintf("cut off the requests that had not ended after %s", s.config.Grace))
 		}
+		defer s.gate.drain(cleanupTimeout)
 		return server.Close()
 	})
 	return group.Wait()

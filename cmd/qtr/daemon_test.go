@@ -36,14 +36,22 @@ type daemon struct {
 	log     bytes.Buffer
 }
 
+const daemonToken = "open-sesame"
+
 func startDaemon(t *testing.T, args ...string) *daemon {
+	t.Helper()
+	return startDaemonWith(t, nil, args...)
+}
+
+// startDaemonWith adds variables to the daemon's environment.
+func startDaemonWith(t *testing.T, env []string, args ...string) *daemon {
 	t.Helper()
 	isServer := args[0] == "serve"
 	if isServer {
 		args = append(args, "--addr", "127.0.0.1:0")
 	}
 	d := &daemon{t: t, process: qtrProcess(t, args...)}
-	d.process.Stderr = &d.log
+	d.process.Env, d.process.Stderr = append(d.process.Env, env...), &d.log
 	stdout, err := d.process.StdoutPipe()
 	if err == nil {
 		err = d.process.Start()
@@ -87,6 +95,7 @@ func (d *daemon) call(path string, body any) string {
 	if err != nil {
 		d.t.Fatal(err)
 	}
+	request.Header.Set("Authorization", "Bearer "+daemonToken)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		d.t.Fatal(err)

@@ -9,11 +9,6 @@ import (
 	"qtr/serve/agent"
 )
 
-type mcpOptions struct {
-	service *serviceFlags
-	locator *locatorFlags
-}
-
 func newMCPCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "mcp",
@@ -21,22 +16,19 @@ func newMCPCommand() *cobra.Command {
 		Example: "  qtr mcp --repo .",
 		Args:    cobra.NoArgs,
 	}
-	o := &mcpOptions{addServiceFlags(command), addLocatorFlags(command)}
-	command.RunE = func(command *cobra.Command, _ []string) error { return runMCP(command, o) }
+	f := addServiceFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error { return runMCP(command, f) }
 	return command
 }
 
-func runMCP(c console, o *mcpOptions) error {
-	service, err := o.service.open(c)
+func runMCP(c console, f *serviceFlags) error {
+	service, err := f.open(c)
 	if err != nil {
-		return err
-	}
-	if service.Locator, err = o.locator.open(c); err != nil {
 		return err
 	}
 	transport := &mcp.IOTransport{Reader: io.NopCloser(c.InOrStdin()), Writer: unclosed{c.OutOrStdout()}}
 	ctx := withoutProgress(c.Context())
-	if err := agent.NewServer(service, version, o.service.log(c)).Run(ctx, transport); ctx.Err() == nil {
+	if err := agent.NewServer(service, version, f.log(c)).Run(ctx, transport); ctx.Err() == nil {
 		return err
 	}
 	return nil

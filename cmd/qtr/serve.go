@@ -21,7 +21,6 @@ type serveFlags struct {
 	server  serve.Config
 	queue   jobs.Options
 	service *serviceFlags
-	locator *locatorFlags
 	jobs    *jobFlags
 }
 
@@ -32,8 +31,8 @@ func newServeCommand() *cobra.Command {
 		Short: "Run the HTTP API and the web page",
 		Long: `Run the HTTP API, the web page and background jobs.
 
-An address other than loopback needs a bearer token in QTR_TOKEN. Requests can use
-only the reports, trackers and repositories that these flags name.`,
+With --run, or an address other than loopback, it needs a bearer token in QTR_TOKEN.
+Requests can use only the reports, trackers and repositories that these flags name.`,
 		Example: `  qtr serve
   QTR_TOKEN=$(openssl rand -hex 24) qtr serve --addr 0.0.0.0:8080 --database postgres://qtr@db/qtr`,
 		Args: cobra.NoArgs,
@@ -46,7 +45,6 @@ only the reports, trackers and repositories that these flags name.`,
 	flags.IntVar(&f.queue.MaxPending, "job-queue", jobs.DefaultMaxPending, "`number` of jobs' candidates that may wait; further jobs get 429")
 	flags.DurationVar(&f.queue.Retention, "retention", jobs.DefaultRetention, "how long a finished job is kept")
 	f.service = addServiceFlags(command)
-	f.locator = addLocatorFlags(command)
 	f.jobs = addJobFlags(command, "SQLite file or PostgreSQL `URL` for jobs (default $QTR_DATABASE, or ~/.local/state/qtr/jobs.db)")
 	return command
 }
@@ -60,15 +58,15 @@ func (f *serveFlags) run(command *cobra.Command) error {
 	}
 	config, log := f.server, f.service.log(command)
 	config.Token, config.Version, config.Grace, config.Log = strings.TrimSpace(os.Getenv("QTR_TOKEN")), version, f.jobs.work.Grace, log
+	if f.service.model.run.enabled() && config.Token == "" {
+		return usageErrorf("with --run, any program on this machine could have qtr run its code; set a bearer token in QTR_TOKEN")
+	}
 	listener, err := listen(f.address, config.Token)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	if config.Service, err = f.service.open(command); err != nil {
-		return err
-	}
-	if config.Service.Locator, err = f.locator.open(command); err != nil {
 		return err
 	}
 	f.queue.Log = log

@@ -137,6 +137,7 @@ func TestServiceUsage(t *testing.T) {
 	t.Setenv("QTR_DATABASE", "")
 	for line, want := range map[string]string{
 		"serve --addr 0.0.0.0:0":    "QTR_TOKEN",
+		"serve --run true --repo .": "QTR_TOKEN",
 		"serve --addr 8080":         "HOST:PORT",
 		"serve --workers 0":         "postgres://",
 		"serve --retention 0s":      "above 0",

@@ -10,17 +10,18 @@ import (
 	"qtr/serve/api"
 )
 
-// serviceFlags name all that requests may use: the model, and where bugs are looked up.
+// serviceFlags name all that requests may use: the model, the repositories, and where bugs are looked up.
 type serviceFlags struct {
 	model    *modelFlags
 	tracker  *trackerFlags
+	locator  *locatorFlags
 	bugs     string
 	github   bool
 	logLevel *choice
 }
 
 func addServiceFlags(command *cobra.Command) *serviceFlags {
-	f := &serviceFlags{model: addModelFlags(command), tracker: addTrackerFlags(command)}
+	f := &serviceFlags{model: addModelFlags(command), tracker: addTrackerFlags(command), locator: addLocatorFlags(command)}
 	flags := command.Flags()
 	flags.Lookup("jira").Usage = "let requests look up keys in the Jira at this `URL` (default $JIRA_URL, or none)"
 	flags.StringVar(&f.bugs, "bugs", "", "let requests look up ids in this JSON Lines `file` of reports")
@@ -35,6 +36,10 @@ func (f *serviceFlags) open(c console) (*api.Service, error) {
 		return nil, err
 	}
 	service := &api.Service{Bugs: api.BugFinder{Jira: cmp.Or(f.tracker.jira, os.Getenv("JIRA_URL")), GitHub: f.github, Tracker: *client}}
+	service.RunsCode = f.model.run.enabled()
+	if service.Locator, err = f.locator.open(c); err != nil {
+		return nil, err
+	}
 	if f.bugs != "" {
 		if service.Bugs.Known, err = readReports(c, f.bugs); err != nil {
 			return nil, err

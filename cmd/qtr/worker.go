@@ -12,7 +12,8 @@ func newWorkerCommand() *cobra.Command {
 		Short: "Work on the jobs of a server that keeps them in PostgreSQL",
 		Long: `Work on the jobs of a server that keeps them in PostgreSQL.
 
-Start any number of workers, on any machines, with the same model flags as the server.`,
+Start any number of workers, on any machines, with the server's flags for the model,
+the LLM, the tests, the repositories and the trackers.`,
 		Example: "  qtr worker --database postgres://qtr@db/qtr",
 		Args:    cobra.NoArgs,
 	}

@@ -29,20 +29,21 @@ func longBatch() (batch api.Batch) {
 func (d *daemon) job(id string) jobs.Job { return fromJSON[jobs.Job](d.t, d.call("/v1/jobs/"+id, nil)) }
 
 // wantOneResultEach follows a job to its end.
-func (d *daemon) wantOneResultEach(job jobs.Job) {
+func (d *daemon) wantOneResultEach(job jobs.Job) (rows []api.Row) {
 	d.t.Helper()
 	servetest.Eventually(d.t, "the job to complete", func() bool { return d.job(job.ID).State == jobs.Completed })
 	seen := map[string]bool{}
 	for line := range strings.Lines(d.call("/v1/jobs/"+job.ID+"/results", nil)) {
 		row := fromJSON[api.Row](d.t, line)
 		if seen[row.ID] || row.Error != "" {
-			d.t.Errorf("a second result, or an error: %s", line)
+			d.t.Fatalf("a second result, or an error: %s", line)
 		}
-		seen[row.ID] = true
+		seen[row.ID], rows = true, append(rows, row)
 	}
-	if want := len(longBatch().Candidates); len(seen) != want {
-		d.t.Errorf("%d results, want %d", len(seen), want)
+	if len(rows) != job.Total {
+		d.t.Errorf("%d results, want %d", len(rows), job.Total)
 	}
+	return rows
 }
 
 func TestJobSurvivesKilledServers(t *testing.T) {
