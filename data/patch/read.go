@@ -70,13 +70,13 @@ func Parse(data []byte) (*Patch, error) {
 	if !strings.Contains(source, "\n") {
 		source = strings.ReplaceAll(source, "\r", "\n")
 	}
-	if source, err = decodeMails(source); err != nil {
+	if source, err = decodeMails(withoutColours(source)); err != nil {
 		return nil, err
 	}
 	if strings.Count(source, "\n") > MaxLines {
 		return nil, ErrTooLong
 	}
-	parsed, err := parseLines(splitLines(withoutColours(source)))
+	parsed, err := parseLines(splitLines(source))
 	if errors.Is(err, ErrNoDiff) && resemblesJSON(source) {
 		return nil, fmt.Errorf("not valid JSON of a known shape, so %w", err)
 	}

@@ -1,9 +1,13 @@
 package testlog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 var (
 	cargoTarget   = pattern(`^ +(?:Running .*[/\\]deps[/\\](\w+)-[0-9a-f]+(?:\.exe)?\)?|Doc-tests (\S+))$`)
+	cargoStart    = pattern(`^running \d+ tests?$`)
 	cargoStarted  = pattern(`^test (\S+|\S+ - .*\(line \d+\))(?: - should panic| - compile fail| - compile)? \.\.\.(?: (.*))?$`)
 	cargoEnded    = pattern(`^(ok|FAILED|ignored)(?:, .*| <[\d.]+s>)?$`)
 	cargoSection  = pattern(`^---- (.+) stdout ----$`)
@@ -46,7 +50,7 @@ func (l *Log) readCargo(lines []string) {
 			running = ""
 		}
 	}
-	if running != "" {
+	if running != "" && slices.ContainsFunc(lines, func(line string) bool { return match(cargoStart, line, "running ") != nil }) {
 		l.add(running, Failed, unfinished)
 	}
 }

@@ -37,7 +37,9 @@ func (l *Log) readGo(lines []string) {
 			run.switchTo(found[2])
 		} else if found := match(goOutcome, line, "--- "); found != nil {
 			run.switchTo(found[2])
-			run.status[found[2]], run.ended = statusOf(found[1]), true
+			if run.ended = true; run.status[found[2]] != Failed { // With -count, a test ends several times.
+				run.status[found[2]] = statusOf(found[1])
+			}
 		} else if found := goPackageLine(line); found != nil {
 			l.finishGo(run, found[2], found[1] == "FAIL", found[3] != "")
 			run = newGoRun()
@@ -93,22 +95,36 @@ func (l *Log) finishGo(run *goRun, path string, failed, unbuilt bool) {
 			}
 		}
 	}
+	run.movePanics()
 	explained := false
 	for _, name := range run.names {
 		status, output := run.status[name], run.output[name]
-		if status == 0 {
-			if status = Failed; output == nil && !explained {
-				output = general
-			}
-			if output == nil {
-				output = []string{unfinished}
-			}
+		switch {
+		case status != 0:
+		case path != "" && !failed: // A benchmark shows no outcome.
+			status = Passed
+		case output != nil:
+			status = Failed
+		case general != nil && !explained:
+			status, output = Failed, general
+		default:
+			status, output = Failed, []string{unfinished}
 		}
 		explained = explained || status == Failed
 		l.add(qualified(path, name), status, output...)
 	}
 	if failed && !explained {
 		l.failSuite(path, general...)
+	}
+}
+
+// movePanics gives a panic to the subtest that raised it. The JSON events give it to the top test.
+func (r *goRun) movePanics() {
+	for _, name := range slices.Backward(r.names) {
+		top, _, _ := strings.Cut(name, "/")
+		if r.status[name] == Failed && strings.HasPrefix(paragraph(r.output[top][:min(len(r.output[top]), 2)]), "panic: ") && top != name {
+			r.output[name], r.output[top] = append(r.output[name], r.output[top]...), nil
+		}
 	}
 }
 

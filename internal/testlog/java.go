@@ -2,8 +2,11 @@ package testlog
 
 import "strings"
 
+// javaClass ends in a capitalised name, unlike the file in a diff that a test printed.
+const javaClass = `(?:\w+\.)+[A-Z][\w$]*`
+
 var (
-	defects4JHeading = pattern(`^--- ([\w.$]+::.+|\w+(?:\.[\w$]+)+)$`)
+	defects4JHeading = pattern(`^--- ([\w.$]+::.+|` + javaClass + `)$`)
 	defects4JTotal   = pattern(`^Failing tests: (\d+)$`)
 )
 
@@ -26,7 +29,7 @@ var (
 	surefireTest    = pattern(`^(\S.*?) +(?:-- )?Time elapsed: [\d.,]+ \w+(?: +<<< (\w+)!)?$|^([\w.$]+\S*(?:\(.*\)\S*)?) (skipped)$`)
 	surefireTotals  = pattern(`^Tests run: (\d+), +Failures: (\d+)(?:, Errors: (\d+))?(?:, Skipped: (\d+))?(?:, Flakes: \d+)?$`)
 	surefireRunning = pattern(`^(?:Running |Tests run: .* in )([\w.$]+)$`)
-	junit4Failure   = pattern(`^\d+\) (\S.*\([\w.$]+\)|\w+(?:\.[\w$]+)+)$`)
+	junit4Failure   = pattern(`^\d+\) (\w+(?:\[.*\])?\((?:[A-Z][\w$]*|` + javaClass + `)\)|` + javaClass + `)$`)
 	junit4Success   = pattern(`^OK \((\d+) tests?\)$`)
 	mavenLevels     = []string{"[INFO]", "[WARNING]", "[ERROR]"}
 )

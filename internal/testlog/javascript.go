@@ -1,16 +1,11 @@
 package testlog
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 	"strings"
 )
 
-const (
-	scriptPath     = `(\S+\.(?:[cm]?[jt]sx?|vue|svelte|coffee))`
-	jestResultsKey = `"testResults":`
-)
+const scriptPath = `(\S+\.(?:[cm]?[jt]sx?|vue|svelte|coffee))`
 
 var (
 	scriptFile  = pattern(`^` + scriptPath + `$`)
@@ -56,44 +51,6 @@ func (l *Log) readJestTree(file string, lines []string) {
 
 func scriptTestName(file string, suites []string, title string) string {
 	return qualified(file, strings.Join(append(slices.Clip(suites), title), " > "))
-}
-
-var jestResults = pattern(`\{\s*"num[A-Z]`)
-
-// readJestJSON reads what Jest's --json and Vitest's JSON reporter write, if data holds that.
-func (l *Log) readJestJSON(data []byte) bool {
-	if !bytes.Contains(data, []byte(jestResultsKey)) {
-		return false
-	}
-	var results struct {
-		TestResults []struct {
-			Name, Status, Message string
-			AssertionResults      []struct {
-				Title, Status                   string
-				AncestorTitles, FailureMessages []string
-			}
-		}
-	}
-	if at := jestResults().FindIndex(data); at == nil || json.NewDecoder(bytes.NewReader(data[at[0]:])).Decode(&results) != nil {
-		return false
-	}
-	l.Known = true
-	for _, file := range results.TestResults {
-		explained := false
-		for _, test := range file.AssertionResults {
-			if status := statusOf(test.Status); status != 0 {
-				explained = explained || status == Failed
-				l.add(scriptTestName(file.Name, test.AncestorTitles, test.Title), status, plainLines(strings.Join(test.FailureMessages, "\n"))...)
-			}
-		}
-		if statusOf(file.Status) == Failed && !explained {
-			l.failSuite(file.Name, plainLines(file.Message)...)
-			if len(file.AssertionResults) == 0 {
-				l.failBuild(plainLines(file.Message)...)
-			}
-		}
-	}
-	return true
 }
 
 const vitestProject = `(?:\|[^|]+\| | \S+  )?`

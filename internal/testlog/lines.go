@@ -17,7 +17,8 @@ var (
 var landmarks = []string{
 	"[INFO] Scanning for projects", "[INFO] BUILD ", "[INFO] Tests run: ", "[ERROR] Tests run: ", "> Task :", "BUILD SUCCESSFUL", "BUILD FAILED",
 	"= test session starts =", "= FAILURES =", "= short test summary info =", strings.Repeat("-", 70) + "\n",
-	"=== RUN ", "--- FAIL: ", "ok  \t", `{"Time":"`, "Test Suites: ", " Test Files  ", "TAP version ",
+	"=== RUN ", "--- FAIL: ", "ok  \t", `{"Time":"`, `{"numFailedTestSuites"`, `{"numTotalTestSuites"`,
+	"Test Suites: ", " Test Files  ", "TAP version ",
 	"test result: ok. ", "test result: FAILED. ", "error: could not compile ",
 }
 

@@ -55,7 +55,7 @@ func (l *Log) readPytest(lines []string) {
 				session.sections = append(session.sections, pytestSection{found[2], traceback})
 			}
 		} else if part != "FAILURES" && part != "ERRORS" && part != "PASSES" && part != "warnings summary" {
-			session.readOutcome(line)
+			session.readOutcome(line, part == "short test summary info")
 		}
 	}
 	l.finishPytest(session)
@@ -71,11 +71,12 @@ func hasTraceback(lines []string) bool {
 	return slices.ContainsFunc(until(lines, endsTraceback), func(line string) bool { return strings.HasPrefix(line, "E  ") })
 }
 
-func (s *pytestSession) readOutcome(line string) {
+// readOutcome takes a file without a test only in the closing list, since programs log "ERROR app.py - ..." too.
+func (s *pytestSession) readOutcome(line string, closing bool) {
 	if found := match(pytestVerbose, line, "::"); found != nil {
 		s.running = ""
 		s.outcomes.add(found[1], statusOf(found[2]))
-	} else if found := match(pytestListed, line, "."); found != nil {
+	} else if found := match(pytestListed, line, "."); found != nil && (closing || strings.Contains(found[2], "::")) {
 		s.running = ""
 		s.outcomes.add(found[2], statusOf(found[1]), found[3])
 	} else if found := match(pytestStarted, line, ".py::"); found != nil {

@@ -54,22 +54,11 @@ type Log struct {
 
 // Parse reads JUnit XML, the JSON of go test, Jest or Vitest, TAP, or the console output of Maven, Gradle,
 // JUnit 4, Defects4J, pytest, unittest, go test, Jest, Vitest and cargo. One log may hold several tools.
-// Only broken XML is an error.
+// Only broken XML or JSON is an error.
 func Parse(data []byte) (*Log, error) {
-	data = asText(data)
 	log := new(Log)
-	if isXML(data) {
-		if err := log.readJUnit(data); err != nil {
-			return nil, err
-		}
-	} else if !log.readJestJSON(data) {
-		lines := cleanLines(string(data))
-		for _, read := range []func([]string){
-			log.readDefects4J, log.readSurefire, log.readGradle, log.readPytest, log.readUnittest,
-			log.readGo, log.readJest, log.readVitest, log.readTAP, log.readCargo, log.readCompilers,
-		} {
-			read(lines)
-		}
+	if err := log.read(asText(data)); err != nil {
+		return nil, err
 	}
 	var named Counts
 	for _, test := range log.Tests {
@@ -79,6 +68,26 @@ func Parse(data []byte) (*Log, error) {
 	}
 	log.Summary = Counts{max(log.Summary.Passed, named.Passed), max(log.Summary.Failed, named.Failed), max(log.Summary.Skipped, named.Skipped)}
 	return log, nil
+}
+
+func (l *Log) read(data []byte) error {
+	if isXML(data) {
+		return l.readJUnit(data)
+	}
+	lines := cleanLines(string(data))
+	if results, err := jestResults(lines); err != nil {
+		return err
+	} else if results != nil {
+		l.addJestResults(results)
+		return nil
+	}
+	for _, read := range []func([]string){
+		l.readDefects4J, l.readSurefire, l.readGradle, l.readPytest, l.readUnittest,
+		l.readGo, l.readJest, l.readVitest, l.readTAP, l.readCargo, l.readCompilers,
+	} {
+		read(lines)
+	}
+	return nil
 }
 
 // asText allows for logs that quote whatever bytes the program printed.

@@ -124,7 +124,9 @@ func TestRarerForms(t *testing.T) {
 		"--show-output":     {"test a ... ok\n\nsuccesses:\n\n---- a stdout ----\nnoise\n", "passed a"},
 		"a shared message":  {" FAIL  |unit| a.test.ts > x\n FAIL  |unit| a.test.ts > y\nError: no\n", "failed a.test.ts::x\nfailed a.test.ts::y"},
 		"a quoted log":      {"=== FAILURES ===\n___ test_a ___\nE   --- FAIL: TestB (0.00s)\nE   FAILED b.py::c\n", "failed test_a"},
-		"a program's log":   {"ERROR: retrying\n12:00:01 starting\n● nginx.service\nerror: no\n", ""},
+		"a program's log":   {"ERROR: retrying (db.Pool)\nERROR app.py - no\n--- want.txt\n1) No module (db)\n● nginx.service\ntest disk ... done\n", ""},
+		"a benchmark":       {"=== RUN   BenchmarkA\nBenchmarkA 5 2 ns/op\nPASS\nok  \tshop\t1.0s\n", "passed shop::BenchmarkA"},
+		"npm's banner":      {"> jest --json\n\n" + `{"testResults": [{"name": "a.js", "assertionResults": [{"title": "x", "status": "passed"}]}]}` + "\ndone\n", "passed a.js::x"},
 	} {
 		var got []string
 		for _, outcome := range parse(t, test.log).Tests {

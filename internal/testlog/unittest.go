@@ -1,6 +1,9 @@
 package testlog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 var (
 	unittestHeading = pattern(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ([\w.]+)(?: \(([\w.]+)\)(?: .*)?)?$`)
@@ -41,8 +44,8 @@ func (l *Log) readUnittest(lines []string) {
 		if !hasPrefix(line, unittestOpenings...) {
 			continue
 		}
-		// Without its class, only the rule above tells a heading from a line of the program's own log.
-		if found := match(unittestHeading, line, ""); found != nil && (found[2] != "" || i > 0 && strings.HasPrefix(lines[i-1], "=====")) {
+		// Only the rules around it tell a heading from a line of the program's own log.
+		if found := match(unittestHeading, line, ""); found != nil && slices.ContainsFunc(lines[max(i-1, 0):min(i+3, len(lines))], isRule) {
 			if name := unittestName(found[1], found[2]); strings.HasPrefix(found[2], unittestLoader) {
 				l.failLoad(name, unittestTraceback(lines[i+1:])...)
 			} else {
@@ -52,11 +55,12 @@ func (l *Log) readUnittest(lines []string) {
 	}
 }
 
+func isRule(line string) bool {
+	return len(line) >= 5 && (strings.Trim(line, "-") == "" || strings.Trim(line, "=") == "")
+}
+
 // unittestTraceback skips the test's docstring and the rule below it.
 func unittestTraceback(lines []string) []string {
-	isRule := func(line string) bool {
-		return len(line) >= 5 && (strings.Trim(line, "-") == "" || strings.Trim(line, "=") == "")
-	}
 	if head := until(lines[:min(len(lines), 2)], isRule); len(head) < min(len(lines), 2) && lines[len(head)][0] == '-' {
 		lines = lines[len(head)+1:]
 	}
