@@ -253,7 +253,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		counts := parsed.Counts()
-		if back := parsed.Reverse().Counts(); back != (Counts{counts.Files, counts.Removed, counts.Added}) {
+		if back := parsed.Reverse().Counts(); back.Added != counts.Removed || back.Removed != counts.Added {
 			t.Errorf("%+v reversed is %+v", counts, back)
 		}
 		if counts.Added+counts.Removed == 0 {

@@ -46,9 +46,9 @@ func TestRealSeriesGiveTheirNetChange(t *testing.T) {
 		trees = append(trees, randomCommit(t, random, repo, trees[round]))
 		length := min(round+1, 2+random.IntN(4))
 		before, after := trees[len(trees)-1-length], trees[len(trees)-1]
-		options := append([][]string{{"-M"}, {"--no-renames", "-U1"}, {"-C", "--find-copies-harder"}}[round%3], fmt.Sprint(-length))
+		options := [][]string{{"-M"}, {"--no-renames", "-U1"}, {"-C", "--find-copies-harder"}}[round%3]
 		git := func(command ...string) string {
-			return output(t, repo.Dir, slices.Concat([]string{"git"}, command, options)...)
+			return output(t, repo.Dir, slices.Concat([]string{"git"}, command, options, []string{fmt.Sprint(-length)})...)
 		}
 		mails := splitMailbox(git("format-patch", "--stdout"))
 		random.Shuffle(len(mails), func(i, j int) { mails[i], mails[j] = mails[j], mails[i] })

@@ -148,7 +148,7 @@ func (c *fileChange) settle() {
 		c.NewMode = ""
 	}
 	kept := !c.Created && !c.Deleted
-	c.Binary = c.Binary && !(kept && sameBlob(c.before, c.after))
+	c.Binary = c.Binary && (!kept || !sameBlob(c.before, c.after))
 	c.Renamed = c.Renamed && kept && !c.Copied && c.OldPath != c.NewPath
 	if c.OldMode != "" && c.NewMode != "" || !kept {
 		c.ModeChanged = kept && c.OldMode != c.NewMode

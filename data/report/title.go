@@ -7,7 +7,7 @@ import (
 )
 
 type titlePatterns struct {
-	comment, dressing, label, filler *regexp.Regexp
+	dressing, label, filler *regexp.Regexp
 }
 
 var titles = sync.OnceValue(func() titlePatterns {
@@ -16,7 +16,6 @@ var titles = sync.OnceValue(func() titlePatterns {
 		label   = `(?:(?:` + subject + `|short|brief) )?(?:title|subject|summary|description)`
 	)
 	return titlePatterns{
-		comment:  regexp.MustCompile(`(?s)<!--.*?-->`),
 		dressing: regexp.MustCompile(`^#{1,6} +(.*?)(?: +#+)?$|^\*\*([^*]+)\*\*:?$|^<h[1-6][^>]*>(.*)</h[1-6]>$|^h[1-6]\. +(.*)$`),
 		label:    regexp.MustCompile(`(?i)^\**` + label + `(?::\**|\**:)\s+`),
 		// filler is what issue templates, greetings and decoration put before the first word about the bug.
@@ -27,8 +26,12 @@ var titles = sync.OnceValue(func() titlePatterns {
 	}
 })
 
-// maxPreamble is how many lines may stand before a title.
-const maxPreamble = 100
+const (
+	// maxPreamble is how many lines may stand before a title.
+	maxPreamble = 100
+	// maxTitleBytes is the length past which a line is plainly no heading or filler.
+	maxTitleBytes = 4 << 10
+)
 
 // splitTitle takes as the title the first line that says something about the bug.
 func splitTitle(content string) (title, body string) {
@@ -38,14 +41,18 @@ func splitTitle(content string) (title, body string) {
 	}
 	rest, code, inCode := content, "", false
 	for range maxPreamble {
-		if line, _, _ := strings.Cut(rest, "\n"); !inCode && strings.Contains(line, "<!--") {
-			if at := titles().comment.FindStringIndex(rest); at != nil && (at[0] == 0 || at[1] == len(line)) {
-				rest = strings.TrimLeft(rest[:at[0]]+rest[at[1]:], " ")
+		line, below, _ := strings.Cut(rest, "\n")
+		if len(line) > maxTitleBytes && !inCode {
+			return line, code + below
+		}
+		// A comment inside a sentence is what the report is about.
+		if start, _, opens := strings.Cut(line, "<!--"); opens && !inCode && (start == "" || strings.HasSuffix(line, "-->")) {
+			if _, after, closes := strings.Cut(rest[len(start):], "-->"); closes {
+				rest = strings.TrimLeft(start+after, " ")
 				continue
 			}
 		}
-		var line string
-		line, rest, _ = strings.Cut(rest, "\n")
+		rest = below
 		if isFence := strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1; isFence || inCode {
 			code, inCode = code+line+"\n", inCode != isFence
 		} else if title = undressed(line); !titles().filler.MatchString(title) {
