@@ -41,14 +41,6 @@ type Reply struct {
 	Status int
 }
 
-// Yes returns a reply that says yes if that is the likelier answer.
-func Yes(probability float64) Reply {
-	if probability >= 0.5 {
-		return Reply{Text: "Yes"}
-	}
-	return Reply{Text: "No"}
-}
-
 // Probability returns a reply to chat.Client.Probability.
 func Probability(probability float64) Reply {
 	return Reply{Text: fmt.Sprintf(`{"reason": "So it seems.", "probability": %g}`, probability)}
