@@ -75,12 +75,12 @@ func (o object) at(path string) json.RawMessage {
 	return inner.at(rest)
 }
 
-// name returns the first name at any of the paths. Lists made from tables often hold one as a number.
+// name returns the first name at any of the paths. Lists made from tables often hold one as a number, even as 7.0.
 func (o object) name(paths ...string) string {
 	for _, path := range paths {
 		value, name := o.at(path), ""
 		if len(value) > 0 && json.Unmarshal(value, &name) != nil && !strings.ContainsRune("[{", rune(value[0])) {
-			name = string(value)
+			name = strings.TrimSuffix(string(value), ".0")
 		}
 		if name = strings.TrimSpace(name); name != "" {
 			return name
@@ -121,6 +121,10 @@ func (o object) record() Record {
 	}
 	if org, repo, number := o.name("org"), o.name("repo"), o.name("number"); r.InstanceID == "" && org != "" && repo != "" && number != "" {
 		r.InstanceID = org + "__" + repo + "-" + number
+	}
+	// SWE-agent names its environment for the instance, or else "main".
+	if environment := o.name("environment"); r.InstanceID == "" && o["trajectory"] != nil && strings.Contains(environment, "__") {
+		r.InstanceID = environment
 	}
 	if err := o.readDiff(&r); err != nil {
 		if r.Ref = o.name("ref"); r.Ref == "" {

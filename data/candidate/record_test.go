@@ -18,11 +18,11 @@ func TestDecodeRecord(t *testing.T) {
 		json string
 		want Record
 	}{
-		"numbers":         {`{"ID": 7, "bug": 8, "Diff": DIFF, "info": "words", "metadata": [1]}`, Record{ID: "7", Bug: "8", Diff: diff}},
+		"numbers":         {`{"ID": 7, "bug": 8.0, "Diff": DIFF, "info": "words", "metadata": [1]}`, Record{ID: "7", Bug: "8", Diff: diff}},
 		"OpenHands":       {`{"instance_id": "i", "test_result": {"git_patch": DIFF}, "instance": {"patch": "gold"}, "metadata": {"llm_config": {"model": "m"}}, "error": "late"}`, Record{InstanceID: "i", Model: "m", Diff: diff}},
 		"early OpenHands": {`{"instance_id": "i", "git_patch": DIFF, "test_result": {}, "base_commit": "abc"}`, Record{InstanceID: "i", Diff: diff, BaseCommit: "abc"}},
 		"gave up":         {`{"instance_id": "i", "test_result": {}, "instance": {"patch": DIFF}, "error": "out of turns"}`, Record{InstanceID: "i", Error: "out of turns"}},
-		"SWE-agent":       {`{"trajectory": [], "info": {"submission": DIFF}}`, Record{Diff: diff}},
+		"SWE-agent":       {`{"environment": "o__r-7", "trajectory": [], "info": {"submission": DIFF}}`, Record{InstanceID: "o__r-7", Diff: diff}},
 		"trajectory set":  {`{"instance_id": "i", "model_name": "m", "generated_patch": DIFF}`, Record{InstanceID: "i", Model: "m", Diff: diff}},
 		"Multi-SWE-bench": {`{"org": "o", "repo": "r", "number": "7", "fix_patch": DIFF}`, Record{InstanceID: "o__r-7", Diff: diff}},
 		"null beside":     {`{"model_patch": null, "patch": DIFF}`, Record{Error: `"model_patch" is null`}},
