@@ -10,6 +10,7 @@ import (
 
 	"qtr/data/candidate"
 	"qtr/internal/progress"
+	"qtr/qa"
 	"qtr/qa/batch"
 )
 
@@ -49,6 +50,9 @@ func (j *rankJob) run(c console, emit func(candidate.Group, []batch.Row) error) 
 	}
 	defer bar.Done()
 	return j.ranker.Run(c.Context(), j.set, j.groups, func(group candidate.Group, rows []batch.Row) error {
+		if err := j.checkTests(c, group, rows); err != nil {
+			return err
+		}
 		for _, row := range rows {
 			if row.Ranked == nil {
 				continue
@@ -63,4 +67,22 @@ func (j *rankJob) run(c console, emit func(candidate.Group, []batch.Row) error) 
 		bar.Add(len(rows))
 		return emit(group, rows)
 	})
+}
+
+// checkTests tells once of a test command that fails without any patch. If there is no other bug, that ends the run.
+func (j *rankJob) checkTests(c console, group candidate.Group, rows []batch.Row) error {
+	var failure *qa.BaseError
+	for i, row := range rows {
+		if errors.As(row.Cause, &failure) {
+			rows[i].Error = "without any patch, the test command " + failure.Problem
+		}
+	}
+	if failure == nil {
+		return nil
+	}
+	if !slices.ContainsFunc(j.groups, func(other candidate.Group) bool { return other.Report != nil && other.Report != group.Report }) {
+		return failure
+	}
+	fmt.Fprintf(c.ErrOrStderr(), "qtr: warning: %s: %s\n", printable(group.Name), errorText(failure))
+	return nil
 }

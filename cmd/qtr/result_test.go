@@ -42,7 +42,7 @@ Title        x
 Tests        breaks x
              fixes a, b, c, d, e and 2 more
 Behaviour    group 2
-Witnesses    x gives x
+Witness      x gives x
 Review       0.10: review x
 Reasons      + x reason
 `

@@ -76,9 +76,6 @@ func resultMarkdown(result *qa.Result) string {
 	fmt.Fprintf(&text, "## qtr: %s\n\n", result.Verdict)
 	fmt.Fprintf(&text, "Judged against %s\n\n", bugMarkdown(result.Bug, result.Title))
 	text.WriteString(evidenceMarkdown(result))
-	for _, warning := range result.Warnings[:min(len(result.Warnings), markdownItems)] {
-		fmt.Fprintf(&text, "**Warning:** %s\n\n", inert(warning))
-	}
 	if isTextAlone(result) {
 		text.WriteString(textAloneMarkdown)
 	}
@@ -116,6 +113,7 @@ func evidenceMarkdown(result *qa.Result) string {
 		fmt.Fprintf(&text, "**Review** by an LLM (%.2f): %s\n\n", review.Probability, inert(review.Reason))
 	}
 	list("Witnesses", each(result.Witnesses, func(w qa.Witness) string { return codeSpan(w.Input) + " gives " + codeSpan(w.Result) }))
+	list("Warnings", each(result.Warnings, inert))
 	list("Reasons", each(result.OtherReasons(), func(reason qa.Reason) string {
 		side := "Against: "
 		if reason.Effect > 0 {

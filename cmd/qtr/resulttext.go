@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"qtr/data/candidate"
@@ -24,7 +25,7 @@ func evidenceLines(result *qa.Result, lines func(label string, values ...string)
 	if result.Behaviour > 0 {
 		lines("Behaviour", fmt.Sprint("group ", result.Behaviour))
 	}
-	lines("Witnesses", each(result.Witnesses, witnessText)...)
+	lines("Witness", each(result.Witnesses, witnessText)...)
 	if review := result.Review; review != nil {
 		lines("Review", strings.TrimSuffix(fmt.Sprintf("%.2f: %s", review.Probability, review.Reason), ": "))
 	}
@@ -96,14 +97,14 @@ func (t *textRows) print(group candidate.Group, rows []batch.Row) error {
 	if rows[0].Ranked != nil {
 		fmt.Fprintf(t.out, "verdict  rank  score  threshold  %-*s  candidate\n", basisWidth, "basis")
 	}
-	twins := equivalents(rows)
+	twins, shared := equivalents(rows), sharedWarnings(rows)
 	for _, row := range rows {
 		switch {
 		case row.Ranked == nil:
 			fmt.Fprintf(t.out, "error    %s: %s\n", printable(row.ID), printable(row.Error))
 		case row.SameAs == "":
 			fmt.Fprintf(t.out, "%-7s %5d  %.3f  %9.3f  %-*s  %s\n", row.Verdict, row.Rank, row.Score, row.Threshold, basisWidth, basisText(&row.Result, ","), printable(row.ID))
-			t.printDetails(&row.Result, twins[row.Rank])
+			t.printDetails(&row.Result, twins[row.Rank], shared)
 		}
 	}
 	return nil
@@ -120,6 +121,20 @@ func equivalents(rows []batch.Row) map[int][]string {
 	return ids
 }
 
+// sharedWarnings returns the warnings that every unflagged candidate has. Those are left to standard error.
+func sharedWarnings(rows []batch.Row) []string {
+	if rows[0].Ranked == nil {
+		return nil
+	}
+	shared := slices.Clone(rows[0].Warnings)
+	for _, row := range rows {
+		if row.Ranked != nil && !row.Flagged() {
+			shared = slices.DeleteFunc(shared, func(warning string) bool { return !slices.Contains(row.Warnings, warning) })
+		}
+	}
+	return shared
+}
+
 func heading(group candidate.Group) string {
 	switch {
 	case group.Report == nil && group.Name == "":
@@ -130,7 +145,7 @@ func heading(group candidate.Group) string {
 	return strings.TrimPrefix(group.Name+": "+cmp.Or(group.Report.Title, "no report; judged from the failing tests"), ": ")
 }
 
-func (t *textRows) printDetails(result *qa.Result, twins []string) {
+func (t *textRows) printDetails(result *qa.Result, twins, shared []string) {
 	lines := func(label string, values ...string) {
 		for _, value := range values {
 			if value != "" {
@@ -142,6 +157,7 @@ func (t *textRows) printDetails(result *qa.Result, twins []string) {
 	lines("The same change", someOf(twins, printable))
 	lines("", result.Description)
 	evidenceLines(result, lines)
+	lines("Warning", slices.DeleteFunc(slices.Clone(result.Warnings), func(warning string) bool { return slices.Contains(shared, warning) })...)
 	reasons := result.OtherReasons()
 	lines("", each(reasons[:min(len(reasons), rankedReasons)], reasonText)...)
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"qtr/qa"
 )
 
 const (
@@ -61,7 +64,15 @@ func reportError(command *cobra.Command, err error) int {
 	case marked.status == statusUsage:
 		command.PrintErrf("qtr: %s; see '%s --help'\n", printable(err.Error()), command.CommandPath())
 	default:
-		command.PrintErrln("qtr:", printable(err.Error()))
+		command.PrintErrln("qtr:", errorText(err))
 	}
 	return marked.status
+}
+
+// errorText is one line, but for the output of a test command, which follows indented.
+func errorText(err error) string {
+	if !errors.As(err, new(*qa.BaseError)) {
+		return printable(err.Error())
+	}
+	return strings.Join(each(strings.Split(strings.TrimSpace(err.Error()), "\n"), printable), "\n    ")
 }

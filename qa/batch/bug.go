@@ -61,7 +61,7 @@ func (r Ranker) Group(ctx context.Context, set *candidate.Set, group candidate.G
 	judged := len(ordered)
 	for i, p := range parsed {
 		if p.Err != nil {
-			rows[i].Error = p.Err.Error()
+			rows[i].Error, rows[i].Cause = p.Err.Error(), p.Err
 			ordered = append(ordered, rows[i])
 		}
 	}

@@ -15,6 +15,8 @@ type Row struct {
 	// Rejected says that the patch is dropped because it does not apply or does not build.
 	Rejected bool   `json:"rejected,omitempty"`
 	Error    string `json:"error,omitempty"`
+	// Cause is the error behind Error, if the scorer or the parser gave one.
+	Cause error `json:"-"`
 	// Source is the file, and the line, that the candidate came from.
 	Source string `json:"source,omitempty"`
 	// Index is the candidate's place in its group.
