@@ -171,6 +171,17 @@ func TestActionSteps(t *testing.T) {
 	}
 }
 
+func TestActionRunsTheTestsOnTheMergeBase(t *testing.T) {
+	if _, err := checkSandbox(t.Context(), ""); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	inputs := map[string]string{"run": `test -z "$GITHUB_TOKEN" && grep -q isEmpty ` + exampleSource}
+	job := runner{event: "pull_request", number: "34", inputs: inputs}.run(t)
+	if job.failed != "" || !strings.Contains(job.summary, "Basis: text, run") || !strings.Contains(job.summary, "- fixes ") || strings.Contains(job.log, "sudo") {
+		t.Errorf("%+v", job)
+	}
+}
+
 // actionlint reads only workflows, so the action's scripts are added to the recipe as a job of their own.
 func TestActionAndItsRecipePassActionlint(t *testing.T) {
 	needProgram(t, "actionlint")

@@ -73,7 +73,7 @@ func placed(ctx context.Context, parsed candidate.Parsed) (*patch.Patch, error) 
 		return nil, err
 	}
 	trial, err := source.Apply(ctx, parsed.Patch)
-	if err != nil {
+	if trial == nil { // A patch that breaks the syntax can still be described.
 		return nil, err
 	}
 	return trial.Placed, nil

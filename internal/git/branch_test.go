@@ -102,6 +102,12 @@ func TestWorkingChangeHasUncommittedAndNewFiles(t *testing.T) {
 	if _, err := os.Stat(marker); err == nil || !maps.Equal(before, filesBelow(t, source.Dir)) {
 		t.Error("a filter ran, or the repository was written to")
 	}
+	if err := os.Truncate(filepath.Join(dir, "new é.py"), maxOutput+1); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := linked.WorkingChange(t.Context(), base, nil); err == nil || !strings.Contains(err.Error(), "new é.py") {
+		t.Errorf("a huge new file: %v", err)
+	}
 	if roots, err := linked.Worktrees(t.Context()); err != nil || !slices.Equal(roots, []string{main.Root, linked.Root}) {
 		t.Errorf("worktrees %q, %v", roots, err)
 	}

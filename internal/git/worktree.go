@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"qtr/internal/filename"
+	"qtr/internal/text"
 )
 
 // Worktrees returns the roots of the repository's working trees, the main one included.
@@ -111,15 +112,21 @@ func (r *Repo) stageAll(ctx context.Context, leaveOut []string) (string, error) 
 	if err != nil {
 		return "", err
 	}
+	var size int64
 	for _, path := range splitNull(untracked) {
 		holds := func(dir string) bool {
 			within, err := filepath.Rel(dir, filepath.Join(r.Root, path))
 			return err == nil && filepath.IsLocal(within)
 		}
 		// Git lists a repository or worktree inside this one as a folder.
-		if !strings.HasSuffix(path, "/") && !slices.ContainsFunc(leaveOut, holds) {
-			changed = append(changed, path+"\x00"...)
+		info, err := os.Lstat(filepath.Join(r.Root, path))
+		if err != nil || info.IsDir() || slices.ContainsFunc(leaveOut, holds) {
+			continue
 		}
+		if size += info.Size(); size > maxOutput {
+			return "", fmt.Errorf("its new files, such as %s, are %w; have git ignore those that are no part of the change", path, &text.LimitError{Limit: maxOutput})
+		}
+		changed = append(changed, path+"\x00"...)
 	}
 	if _, err := r.Output(ctx, bytes.NewReader(changed), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 		return "", err

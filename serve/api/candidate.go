@@ -109,12 +109,15 @@ func refusal(ctx context.Context, err error) error {
 
 // settled returns a candidate that needs no file or branch to be read again.
 func settled(set *candidate.Set, c *candidate.Candidate) (Candidate, error) {
-	if c.Err != nil {
-		return Candidate{ID: c.ID, Error: c.Err.Error()}, nil
-	}
 	diff, err := set.Diff(c)
-	if utf8.Valid(diff) {
-		return Candidate{ID: c.ID, Diff: string(diff), BaseCommit: c.Base}, err
+	sent := Candidate{ID: c.ID, BaseCommit: c.Base}
+	switch {
+	case c.Err != nil:
+		sent.Error = c.Err.Error()
+	case utf8.Valid(diff):
+		sent.Diff = string(diff)
+	default:
+		sent.DiffBase64 = diff
 	}
-	return Candidate{ID: c.ID, DiffBase64: diff, BaseCommit: c.Base}, err
+	return sent, err
 }
