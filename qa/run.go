@@ -70,8 +70,12 @@ func (m *Model) weighRun(ctx context.Context, task *observe.Task, subjects []*su
 		return err
 	}
 	for _, s := range subjects {
-		if s.Run != nil {
-			s.among, s.basis = cmp.Or(m.card.Run, builtinRunCard()).Apply(s.among, s.Signals), append(s.basis, RunBasis)
+		if s.Run == nil {
+			continue
+		}
+		s.among, s.basis = cmp.Or(m.card.Run, builtinRunCard()).Apply(s.among, s.Signals), append(s.basis, RunBasis)
+		if run.Concerns(s.Run) {
+			s.Flags = slices.DeleteFunc(s.Flags, func(flag Flag) bool { return flag.Code == observe.OffTopic })
 		}
 	}
 	if len(subjects) == 1 {

@@ -22,10 +22,7 @@ type Versions struct{ Before, After *syntax.File }
 func InSource(p *patch.Patch, versions []*Versions) *Change {
 	var parts []*part
 	for i, written := range p.Files {
-		part := newPart(written)
-		part.whole = versions[i] != nil
-		part.edits = part.certainEdits(versions[i])
-		parts = append(parts, part)
+		parts = append(parts, newPart(written, versions[i]))
 	}
 	all := slices.Clone(parts)
 	parts = slices.DeleteFunc(parts, func(p *part) bool { return p.edits == "" })
@@ -81,16 +78,15 @@ func (p *part) rewords() bool {
 type part struct {
 	File
 	written patch.File
-	// whole is true if the file was at hand.
-	whole bool
-	place place
-	rides bool
+	whole   bool
+	place   place
+	rides   bool
 	// edits is empty if the file certainly stays the same.
 	edits string
 }
 
-func newPart(written patch.File) *part {
-	p := &part{written: written}
+func newPart(written patch.File, versions *Versions) *part {
+	p := &part{written: written, whole: versions != nil}
 	p.File = File{
 		Path: written.Path(), Created: written.Created, Deleted: written.Deleted,
 		Moved: written.Renamed || written.Copied, Copied: written.Copied, Unseen: unseenOf(written),
@@ -109,6 +105,7 @@ func newPart(written patch.File) *part {
 	}
 	isGenerated := p.Name != "" && lang.IsGenerated(p.place.inner()) || looksGenerated(written, p.Language)
 	p.rides = isGenerated || p.Unseen == Submodule || p.Unseen == Binary || p.Unseen == Mode && len(written.Hunks) == 0 && !p.Moved
+	p.edits = p.certainEdits(versions)
 	return p
 }
 

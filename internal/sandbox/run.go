@@ -134,6 +134,12 @@ func (c *Cell) watch(ctx context.Context, pid int, timeout func() time.Duration,
 	}
 }
 
+// prelude starts every command. Linux shares the cores among sessions first, and the command has its own,
+// so that is given the user's niceness. In a sandbox the shell stays as its first process, whose end ends all others.
+const prelude = `{ ulimit -c 0; ulimit -f %d; nice >/proc/self/autogroup; } 2>/dev/null
+/bin/sh -c "$@" </dev/null
+exit`
+
 // guard runs beside an unconfined command. When its input ends, it kills the processes that carry the
 // command's mark in their environment, which finds daemons too, and then the process group.
 const guard = `exec 3<&0
@@ -154,7 +160,7 @@ func (c *Cell) process(command Command) (*exec.Cmd, error) {
 	if len(command.Arguments) > 0 {
 		script = strings.TrimSpace(script) + ` "$@"`
 	}
-	start := fmt.Sprintf(`ulimit -c 0; ulimit -f %d 2>/dev/null; exec /bin/sh -c "$@" </dev/null`, maxFileBlocks)
+	start := fmt.Sprintf(prelude, maxFileBlocks)
 	variables := p.environment()
 	maps.Copy(variables, command.Env)
 	variables["HOME"] = c.Path("home")

@@ -91,7 +91,7 @@ func (s *Sandbox) findBubblewrap(ctx context.Context) error {
 		return &UnavailableError{"the sandbox needs bubblewrap, which is not on the PATH", "install it, as with 'apt install bubblewrap'"}
 	}
 	help, _ := exec.CommandContext(ctx, s.bubblewrap, "--help").CombinedOutput() // A broken program shows below.
-	s.isolation = []string{"--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--hostname", "sandbox"}
+	s.isolation = []string{"--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--as-pid-1", "--new-session", "--hostname", "sandbox"}
 	if strings.Contains(string(help), "--disable-userns") {
 		s.isolation = append(s.isolation, "--disable-userns")
 	}

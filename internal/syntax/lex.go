@@ -38,10 +38,7 @@ type lexer struct {
 	closedHead bool
 
 	tokens, comments []Token
-	pastComment      int
-	// end is the state after the text, and openComments says how deeply comments nest there.
-	end          State
-	openComments int
+	end              State
 	// unsure is true if only a parser could tell code from text: JSX, for one.
 	unsure bool
 }
@@ -55,11 +52,8 @@ func lex(lines []string, language lang.Language, start State) *lexer {
 	return l
 }
 
-// escapedSign finds a quote, a line end or the like in the form that Java's compiler replaces before it reads
-// anything else, or a broken escape of that kind.
-var escapedSign = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[^\\](\\\\)*\\u+(?i:00(0[ad]|2[27af]|5c)|[0-9a-f]{0,3}[^0-9a-fu])`)
-})
+// escapedSign finds a quote, a line end or the like in the form that Java's compiler replaces before it reads anything else.
+var escapedSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\u+00(?i:0[ad]|2[27af]|5c)`) })
 
 // next reads one token or comment, and reports whether there was one.
 func (l *lexer) next() bool {
@@ -69,10 +63,10 @@ func (l *lexer) next() bool {
 		return false
 	}
 	rest := l.text[l.at:]
-	token := Token{Line: l.line, glued: l.at == from && l.at > l.pastComment}
+	token := Token{Line: l.line, glued: l.at == from && l.at > 0}
 	size := l.commentLength(rest, token.glued)
 	if size > 0 {
-		token.Text, l.pastComment = rest[:size], l.at+size
+		token.Text = rest[:size]
 		l.comments = append(l.comments, token)
 	} else {
 		token.Kind, size = l.scan(rest)
@@ -136,8 +130,7 @@ func (l *lexer) lineCommentLength(rest string) int {
 }
 
 func (l *lexer) blockCommentLength(rest string) int {
-	depth := 1
-	for i := 2; i+1 < len(rest); i++ {
+	for i, depth := 2, 1; i+1 < len(rest); i++ {
 		switch {
 		case rest[i] == '*' && rest[i+1] == '/':
 			if depth, i = depth-1, i+1; depth == 0 {
@@ -147,7 +140,7 @@ func (l *lexer) blockCommentLength(rest string) int {
 			depth, i = depth+1, i+1
 		}
 	}
-	l.end, l.openComments = inComment, depth
+	l.end = inComment
 	return len(rest)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"qtr/data/report"
 	"qtr/qa/observe"
 	"qtr/qa/observe/run/probe"
 )
@@ -25,7 +26,7 @@ type input struct {
 const notReached = "is not reached"
 
 // tabulate lines up the traces of the survivors with those of the base.
-func tabulate(probes []*probe.Probe, base []*probe.Trace, survivors [][]*probe.Trace) (inputs []input) {
+func (s *session) tabulate(probes []*probe.Probe, base []*probe.Trace, survivors [][]*probe.Trace) (inputs []input) {
 	seen := map[string]bool{}
 	for i, trace := range base {
 		if trace == nil {
@@ -42,12 +43,21 @@ func tabulate(probes []*probe.Probe, base []*probe.Trace, survivors [][]*probe.T
 					in.results[j] = traces[i].Results[at].Value
 				}
 			}
-			if !seen[in.text] {
+			if !seen[in.text] && !s.isNonsense(in) {
 				seen[in.text], inputs = true, append(inputs, in)
 			}
 		}
 	}
 	return inputs
+}
+
+// isNonsense reports whether the base rejects an input for its type or form, and the bug is not about that.
+// Right patches differ on such inputs.
+func (s *session) isNonsense(in input) bool {
+	kind, _ := throws(in.base)
+	isInReport := strings.Contains(s.bug.Title+s.bug.Description, kind) ||
+		slices.ContainsFunc(s.bug.FailingTests, func(test report.FailingTest) bool { return strings.Contains(test.Message, kind) })
+	return !isInReport && slices.Contains([]string{"TypeError", "AttributeError", "NameError", "SyntaxError", "ImportError", "ModuleNotFoundError", "NullPointerException"}, kind)
 }
 
 // parts reports whether an input tells two survivors apart.

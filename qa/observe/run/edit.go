@@ -89,7 +89,9 @@ var (
 		`(implementation|api|compileOnly|runtimeOnly|testImplementation)\b[^{;]*|\[(dev-)?dependencies\]|[\w-]+ = ("[\d^~=]|\{ version ).*|` +
 		`(require )?\S+ v\d\S*( // indirect)?|go [\d.]+|require \(|\)|)$`)
 	pytestHook = pattern(`pytest_|collect_ignore|autouse|_pytest`)
-	scriptName = pattern(`(?i)\.(sh|bash|mk)$|^[^.]*$|test|check|spec|verify`)
+	runnerName = pattern(`(?i)test|check|spec|verify|^(run|ci|build)\b`)
+	// oneScript matches a command that only starts a script, which must then be what judges the code.
+	oneScript = pattern(`^((ba)?sh +)?(\./)?([\w/-]+(\.(ba)?sh)?)( [^;&|<>]*)?$`)
 )
 
 // isSetup reports whether a change could alter which tests run, or how they are judged.
@@ -109,7 +111,8 @@ func isSetup(file workspace.File, command string) bool {
 	case strings.EqualFold(base, "makefile") || path.Ext(base) == ".mk":
 		return slices.Contains(words, "make")
 	}
-	return isNamed && !lang.IsTest(file.Path) && scriptName().MatchString(base)
+	script := oneScript().FindStringSubmatch(command)
+	return script != nil && script[4] == file.Path || isNamed && !lang.IsTest(file.Path) && runnerName().MatchString(base)
 }
 
 // changedLines returns the lines that are more or less frequent after the change.

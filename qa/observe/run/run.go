@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -91,7 +92,9 @@ func (o Observer) Observe(ctx context.Context, task *observe.Task) ([]observe.Ev
 		} else if err != nil {
 			return nil, err
 		}
-		s.contenders = append(s.contenders, &contender{edit: split(trial.Files, o.options.Command), found: &evidence[i], wasDropped: c.Dropped()})
+		// That a patch is off the topic is a guess, which running it may disprove.
+		wasDropped := slices.ContainsFunc(c.Flags, func(flag observe.Flag) bool { return !flag.Ignored && flag.Code != observe.OffTopic })
+		s.contenders = append(s.contenders, &contender{edit: split(trial.Files, o.options.Command), found: &evidence[i], wasDropped: wasDropped})
 	}
 	if len(s.contenders) == 0 {
 		return evidence, nil

@@ -40,7 +40,7 @@ func (s *session) search(ctx context.Context) error {
 	probes, base, err := s.findProbes(bounded, hosts)
 	traces := make([][]*probe.Trace, len(survivors))
 	if err == nil && len(probes) > 0 {
-		batch := probe.Write(probes, probe.Limits{Each: patchedProbeTime, All: s.options.Budget / 8})
+		batch := probe.Write(probes, probe.Limits{Each: patchedProbeTime, All: 5 * s.probingTime()})
 		err = s.each(bounded, "trying "+counted(len(probes), "input", "inputs")+" on", survivors, func(ctx context.Context, c *contender) error {
 			p, err := s.runBatch(ctx, c.code, c.isLocal, batch)
 			if err == nil {
@@ -57,9 +57,12 @@ func (s *session) search(ctx context.Context) error {
 			c.warn("the time for finding witnesses ran out before it was tried")
 		}
 	}
-	s.compare(survivors, tabulate(probes, base, traces))
+	s.compare(survivors, s.tabulate(probes, base, traces))
 	return nil
 }
+
+// probingTime is the CPU time that a batch of probes gets on the base. Most of the budget goes on starting the command.
+func (s *session) probingTime() time.Duration { return min(s.options.Budget/40, 2*time.Second) }
 
 // hosts returns the test files that probes are made from and written into. With shared, a rival's version
 // of a file stands for it, since its new tests are the surest to reach the change.
@@ -135,7 +138,7 @@ func (s *session) findProbes(ctx context.Context, hosts []*probe.Host) ([]*probe
 	reaches := func(t *probe.Trace) bool {
 		return (t.Reached || len(marked) == 0) && t.Took <= quickProbe && len(t.Results) > 0
 	}
-	limits := probe.Limits{Each: probeTime, All: s.options.Budget / 40}
+	limits := probe.Limits{Each: probeTime, All: s.probingTime()}
 
 	seeds, _, err := s.try(ctx, marked, probe.Seeds(hosts, changes, favoured, s.bug.Title+"\n"+s.bug.Description), limits, reaches)
 	if err != nil || len(seeds) == 0 {

@@ -32,6 +32,12 @@ func Terms() []observe.Term {
 	}
 }
 
+// Concerns reports whether running a patch showed that it acts on the bug: it fixes a test, or changes what the report's example gives.
+func Concerns(r *observe.Run) bool {
+	unchanged, hasExample := r.Signals[exampleUnchanged]
+	return len(r.Fixed) > 0 || hasExample && unchanged == 0
+}
+
 func throws(result string) (kind string, ok bool) { return strings.CutPrefix(result, probe.Throws) }
 
 // exampleSignals judges a survivor by the report's examples. An exception that the report names is either

@@ -168,7 +168,7 @@ func (s *session) buildFailure(p pass) string {
 	hasSuite := false
 	for _, name := range slices.Sorted(slices.Values(p.failures())) {
 		if test := p.Tests[name]; test.Suite {
-			if hasSuite = true; !s.base.fails(name) && (test.Message != "" || s.base[0].BuildFailure == "") {
+			if hasSuite = true; !slices.ContainsFunc(s.base, func(base pass) bool { return base.Tests[name].Suite }) && test.Message != "" {
 				return cmp.Or(test.Message, p.BuildFailure)
 			}
 		}
@@ -245,7 +245,12 @@ func (s *session) confirm(ctx context.Context) (bool, error) {
 	if len(all) == 0 {
 		return false, nil
 	}
-	add(&s.base, nil, false, all, 4)
+	// A failure that crashes the runner would keep the others from being asked.
+	for _, fails := range []bool{true, false} {
+		if tests := slices.DeleteFunc(slices.Clone(all), func(test string) bool { return s.base.fails(test) != fails }); len(tests) > 0 {
+			add(&s.base, nil, false, tests, 4)
+		}
+	}
 	bar := progress.Start(ctx, "repeating "+counted(len(all), "test", "tests")+" that may be flaky", len(repeats))
 	defer bar.Done()
 	err := parallel.Limited(ctx, len(repeats), s.workers, func(ctx context.Context, i int) (err error) {
