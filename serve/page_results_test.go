@@ -97,7 +97,7 @@ func TestPageShowsFindings(t *testing.T) {
 	}))
 	page.fill(3)
 	page.rank()
-	page.want("#basis", "Based on the text of the report and patches, test runs and a language model's review.")
+	page.want("#basis", "Based on the patches' text, test runs and a language model's review.")
 	page.want(".flag", "Off topic (ignored) it is about another thing|Breaks tests a test now fails App.java:8")
 	page.want("#warnings, .note", "the report is short|Note it fails a rival's test")
 	page.want(".review", "Reviewer 0.90 It retries, as the report asks.|Reviewer 0.00 "+markup)

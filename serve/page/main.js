@@ -20,6 +20,7 @@ function showScreen() {
 
 document.addEventListener("service", ({ detail: { model, repositories } }) => {
   setText(byId("model"), model);
+  byId("token-field").hidden = true;
   canLocate = repositories.length > 0;
   byId("tabs").hidden = !canLocate;
   showScreen();

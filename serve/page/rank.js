@@ -122,15 +122,17 @@ function chooseBug() {
 async function askForRanking(signal) {
   if (isKey() && !field("key")) refuse(byId("key"), "Give a bug key.");
   if (!Object.values(question().bug).some(Boolean)) refuse(byId("title"), "Give the bug a title or a description.");
-  await service(signal);
+  const { limits } = await service(signal);
   await addPasted(signal);
   chooseBug();
   // Once the user has chosen a bug, its patches count as the report's, whatever the report is called.
   const candidates = wanted().map(({ candidate }) => (work.bug ? { ...candidate, bug: undefined } : candidate));
   candidates.push(...branches().map((ref) => ({ ref })));
   if (!candidates.length) refuse(byId("files"), "Add at least one patch.");
+  const request = { ...question(), candidates, explain: true };
+  if (JSON.stringify(request).length > limits.body_bytes) refuse(byId("files"), "These patches are too large to rank at once. Remove some.");
   const asked = signature();
-  const answer = await call("v1/rank", { ...question(), candidates, explain: true }, signal);
+  const answer = await call("v1/rank", request, signal);
   if (asked !== work.example) remember("undoable", (undoable = null));
   change({ ranking: { answer, signature: asked } });
   reveal(byId("bug-title"));

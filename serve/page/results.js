@@ -9,7 +9,7 @@ import { recall, remember } from "./memory.js";
 // chosen is the user's threshold, which outlasts a ranking. It is null while the model's own is in force.
 let chosen = recall("threshold") ?? null;
 
-const basisWords = { text: "the text of the report and patches", run: "test runs", review: "a language model's review" };
+const basisWords = { text: "the patches' text", run: "test runs", review: "a language model's review" };
 
 export function markStale(reason) {
   setText(byId("stale"), reason);
