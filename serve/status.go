@@ -12,12 +12,12 @@ import (
 
 // Info tells a client what this server offers.
 type Info struct {
-	Version      string   `json:"version"`
-	Model        string   `json:"model"`
-	BugSources   []string `json:"bug_sources" doc:"Where a bug that has only an id is looked up"`
-	Repositories []string `json:"repositories" doc:"The names that a request's repo takes"`
-	Evidence []qa.Basis `json:"evidence" doc:"The kinds of evidence that the server gathers: text, and run or review if it was started for them"`
-	Limits       Limits   `json:"limits"`
+	Version      string     `json:"version"`
+	Model        string     `json:"model"`
+	BugSources   []string   `json:"bug_sources" doc:"Where a bug that has only an id is looked up"`
+	Repositories []string   `json:"repositories" doc:"The names that a request's repo takes"`
+	Evidence     []qa.Basis `json:"evidence" doc:"The kinds of evidence that the server gathers: text, and run or review if it was started for them"`
+	Limits       Limits     `json:"limits"`
 }
 
 // Limits are the largest requests that the server takes.

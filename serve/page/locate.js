@@ -40,8 +40,9 @@ function show() {
 const hashes = (list) => element("span", "name", list.map((sha) => sha.slice(0, hashLength)).join(", "));
 
 function conclusion({ fixed, fixed_releases: releases, reintroduced }) {
+  const [lead, rest] = fixed?.length ? ["Fixed by ", hashes(fixed)] : ["No fix found here.", " These commits come closest."];
   return [
-    fixed?.length ? element("p", "", element("b", "", "Fixed by "), hashes(fixed)) : element("p", "", element("b", "", "No fix found here."), " These commits come closest."),
+    element("p", "", element("b", "", lead), rest),
     ...(releases ?? []).map(({ version, commit }) => element("p", "", `In ${version}: `, commit ? hashes([commit]) : "not found")),
     reintroduced?.length && element("p", "", "The flaw came back with ", hashes(reintroduced)),
   ];
@@ -54,10 +55,12 @@ function commitCard({ sha, score, subject, date, linked, reasons, copies, releas
       isFix && element("span", "tag good", "the fix"),
       linked && element("span", "tag", "linked by the advisory"),
       revert && element("span", "tag bad", "reverted by ", hashes([revert]))),
-    element("span", "hint", element("span", "name sha", sha), ` · ${date}`, releases?.length && ` · first released in ${releases.join(", ")}`),
+    element("span", "hint", element("span", "name sha", sha), ` · ${date}`,
+      releases?.length && ` · first released in ${releases.join(", ")}`),
     element("ul", "facts", ...(reasons ?? []).map(({ text }) => element("li", "", text))),
     copies?.length && element("span", "hint", "The same change: ", hashes(copies)));
-  const line = element("div", "line", element("span", "place", `${place + 1}`), about, withShare(element("span", "score", score.toFixed(2)), score));
+  const line = element("div", "line",
+    element("span", "place", `${place + 1}`), about, withShare(element("span", "score", score.toFixed(2)), score));
   return element("li", `panel card commit${isFix ? " fix" : ""}`, line);
 }
 

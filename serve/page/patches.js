@@ -17,7 +17,7 @@ export async function read(files, signal) {
 export function merged(patches, candidates, pasted) {
   const byName = new Map(patches.map((patch) => [patch.candidate.id, patch]));
   for (const candidate of candidates) {
-    const isOther = (patch) => patch && (patch.candidate.diff_base64 !== candidate.diff_base64 || patch.candidate.bug !== candidate.bug);
+    const isOther = (patch) => patch && ["diff_base64", "bug"].some((field) => patch.candidate[field] !== candidate[field]);
     let id = candidate.id;
     for (let n = 2; isOther(byName.get(id)); n++) id = `${candidate.id} (${n})`;
     if (!byName.has(id)) byName.set(id, { candidate: { ...candidate, id }, pasted, key: Math.random() });
@@ -40,6 +40,6 @@ export function show(patches, skipped, { remove, edit }) {
       button("remove", "×", `Remove ${id}`, () => remove(patch)));
   }));
   if (patches.length > shown) byId("patches").append(element("li", "hint", `and ${patches.length - shown} more`));
-  setText(byId("skipped"), skipped.length && `Left out ${count(skipped.length, "file")} with no patch in ${skipped.length === 1 ? "it" : "them"}.`);
+  setText(byId("skipped"), skipped.length && `Left out ${count(skipped.length, "file")} without a patch.`);
   byId("skipped").title = skipped.slice(0, 20).join("\n");
 }

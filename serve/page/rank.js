@@ -93,7 +93,9 @@ async function addPasted(signal) {
   if (!field("paste")) return;
   const text = work.fields.paste;
   const { candidates } = await patches.read([{ path: "pasted", file: new Blob([text]) }], signal);
-  if (candidates.every(({ error }) => error)) refuse(byId("paste"), `The pasted patch cannot be read: ${candidates[0]?.error ?? "it holds no diff"}`);
+  if (candidates.every(({ error }) => error)) {
+    refuse(byId("paste"), `The pasted patch cannot be read: ${candidates[0]?.error ?? "it holds no diff"}`);
+  }
   setPatches(patches.merged(work.patches, candidates, candidates.length === 1 && text));
   if (work.fields.paste === text) setPaste("");
 }
@@ -115,7 +117,9 @@ export function addFiles(found) {
 function chooseBug() {
   const bugs = namedBugs();
   if (work.bug || bugs.length < 2) return;
-  if (!isKey() || !bugs.includes(field("key"))) refuse(byId("bug"), `The files hold patches for ${bugs.length} bugs. Choose the one to rank.`);
+  if (!isKey() || !bugs.includes(field("key"))) {
+    refuse(byId("bug"), `The files hold patches for ${bugs.length} bugs. Choose the one to rank.`);
+  }
   change({ bug: field("key") });
 }
 
@@ -165,7 +169,9 @@ async function tryExample() {
 }
 
 document.addEventListener("service", ({ detail: { bug_sources: sources, repositories, evidence } }) => {
-  byId("key-hint").textContent = sources.length ? `Looked up in ${sources.join(", ")}.` : "This server looks up no keys. Give the report itself.";
+  byId("key-hint").textContent = sources.length
+    ? `Looked up in ${sources.join(", ")}.`
+    : "This server looks up no keys. Give the report itself.";
   const runs = evidence.includes("run");
   byId("repo-choice").hidden = !repositories.length;
   // Tests need a repository, and the example has none.
