@@ -2,6 +2,7 @@ package candidate
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // A disk holds the files that candidates are read from.
@@ -67,17 +69,24 @@ type Upload struct {
 	Data []byte
 }
 
-const maxUploadPath = 1024
+const (
+	maxUploadPath = 1024
+	// maxUnpacked bounds what uploads may unpack to, since a few bytes could fill a server's memory.
+	maxUnpacked = 128 << 20
+)
 
 // uploads is a disk that has nothing but the files that were sent.
 type uploads struct {
 	files map[string][]byte
 	// folders holds the names in each folder; the top one is ".".
 	folders map[string]map[string]bool
+	// room is how many more bytes may be unpacked.
+	room atomic.Int64
 }
 
 func newUploads(sent []Upload) (*uploads, error) {
-	u := &uploads{map[string][]byte{}, map[string]map[string]bool{}}
+	u := &uploads{files: map[string][]byte{}, folders: map[string]map[string]bool{}}
+	u.room.Store(maxUnpacked)
 	for _, file := range sent {
 		name := strings.TrimPrefix(path.Clean("/"+file.Path), "/")
 		if name == "" || len(name) > maxUploadPath {
@@ -103,20 +112,28 @@ func newUploads(sent []Upload) (*uploads, error) {
 	return u, nil
 }
 
-func (u *uploads) open(name string) (io.ReadCloser, error) {
-	data, ok := u.files[name]
-	if !ok {
-		return nil, fs.ErrNotExist
+func (u *uploads) open(name string) (_ io.ReadCloser, err error) {
+	data := u.files[name]
+	if isGzip(data) {
+		data, err = unpack(bytes.NewReader(data), data, u.room.Load()+1)
+		if u.room.Add(-int64(len(data))) < 0 {
+			return nil, fmt.Errorf("the files unpack to more than the limit of %d MiB; %w", maxUnpacked>>20, ErrTooLarge)
+		}
+		if isGzip(data) {
+			return nil, errors.New("the file is gzipped twice; unpack it once")
+		}
 	}
-	return io.NopCloser(bytes.NewReader(data)), nil
+	return io.NopCloser(bytes.NewReader(data)), err
 }
 
 func (u *uploads) kind(name string) (fs.FileMode, error) {
-	if u.folders[name] != nil {
-		return fs.ModeDir, nil
+	if _, isFile := u.files[name]; isFile {
+		return 0, nil
 	}
-	_, err := u.open(name)
-	return 0, err
+	if u.folders[name] == nil {
+		return 0, fs.ErrNotExist
+	}
+	return fs.ModeDir, nil
 }
 
 func (u *uploads) list(dir string) (files, folders []string, err error) {

@@ -26,7 +26,9 @@ func (g *gatherer) readFile(in input) error {
 	source := g.Stdin
 	if !in.isStdin {
 		file, err := g.set.disk.open(in.path)
-		if err != nil {
+		if errors.Is(err, ErrTooLarge) {
+			return err
+		} else if err != nil {
 			return g.addUnreadable(in, err)
 		}
 		defer file.Close()
@@ -39,9 +41,6 @@ func (g *gatherer) readFile(in input) error {
 		return g.readList(in, content, opening == '[')
 	}
 	data, err := unpack(content, head, patch.MaxBytes+1)
-	if err := g.spend(len(data)); err != nil {
-		return err
-	}
 	if len(data) > patch.MaxBytes {
 		err = &text.LimitError{Limit: patch.MaxBytes}
 	}
@@ -51,9 +50,11 @@ func (g *gatherer) readFile(in input) error {
 	return g.addDiffs(in, data)
 }
 
+func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
+
 // unpack reads up to limit bytes of a file that begins with head, and may be gzipped.
 func unpack(file io.Reader, head []byte, limit int64) (data []byte, err error) {
-	if !bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+	if !isGzip(head) {
 		return io.ReadAll(io.LimitReader(file, limit))
 	}
 	if file, err = gzip.NewReader(file); err == nil {

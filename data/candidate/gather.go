@@ -12,12 +12,8 @@ import (
 	"qtr/internal/filename"
 )
 
-// The limits of one batch.
-const (
-	MaxCandidates = 500_000
-	// MaxUploadBytes bounds what uploads may unpack to.
-	MaxUploadBytes = 256 << 20
-)
+// MaxCandidates is the size of the largest batch.
+const MaxCandidates = 500_000
 
 // ErrTooLarge is wrapped by the errors of a batch that is past a limit.
 var ErrTooLarge = errors.New("split the batch")
@@ -54,8 +50,6 @@ type gatherer struct {
 	madeIDs map[string]int
 	// sourceFiles are the files of the folder in hand that may be whole changed files.
 	sourceFiles []input
-	// unpacked counts the bytes that were read.
-	unpacked int
 }
 
 // An input is one file to read.
@@ -146,14 +140,6 @@ func withoutPath(err error) error {
 		return failure.Err
 	}
 	return err
-}
-
-// spend counts bytes that were read. A few uploaded bytes must not unpack to more than a server has room for.
-func (g *gatherer) spend(size int) error {
-	if g.unpacked += size; g.Uploads != nil && g.unpacked > MaxUploadBytes {
-		return fmt.Errorf("the files unpack to more than the limit of %d MiB; %w", MaxUploadBytes>>20, ErrTooLarge)
-	}
-	return g.ctx.Err()
 }
 
 func (g *gatherer) add(c *Candidate, content []byte) (err error) {

@@ -35,9 +35,6 @@ func (g *gatherer) readList(in input, r io.Reader, isArray bool) error {
 			g.set.Candidates = g.set.Candidates[:first]
 			return g.addUnreadable(in, err)
 		}
-		if err := g.spend(len(row.Data)); err != nil {
-			return err
-		}
 		hasDiff, err := g.addRow(in, row, form)
 		if err != nil {
 			return err

@@ -52,15 +52,18 @@ func TestUploadsAreBounded(t *testing.T) {
 			t.Errorf("%q: %v", paths, err)
 		}
 	}
-	g := &gatherer{ctx: t.Context(), Sources: Sources{Uploads: []Upload{}}, unpacked: MaxUploadBytes}
-	if err := g.spend(1); !errors.Is(err, ErrTooLarge) {
-		t.Errorf("past the limit: %v", err)
+	sent, _ := newUploads([]Upload{{"a.gz", []byte(gzipped(diff))}})
+	sent.room.Store(int64(len(diff)))
+	for _, want := range []error{nil, ErrTooLarge} {
+		if _, err := sent.open("a.gz"); !errors.Is(err, want) {
+			t.Errorf("unpacking gave %v, want %v", err, want)
+		}
 	}
 	set := gather(t, Sources{Uploads: []Upload{
-		{"-", []byte(diff)}, {"latin.diff.gz", []byte(gzipped(diff + "+caf\xe9();\n"))},
+		{"twice.gz", []byte(gzipped(gzipped(diff)))}, {"-", []byte(diff)}, {"latin.diff.gz", []byte(gzipped(diff + "+caf\xe9();\n"))},
 		{"cut.diff.gz", []byte(gzipped(diff)[:20])}, {"long.diff.gz", []byte(gzipped(diff + strings.Repeat(" ", patch.MaxBytes)))},
 	}})
-	if got, want := summary(set), []string{"-", "cut.diff.gz !", "latin.diff.gz", "long.diff.gz !"}; !slices.Equal(got, want) {
+	if got, want := summary(set), []string{"-", "cut.diff.gz !", "latin.diff.gz", "long.diff.gz !", "twice.gz !"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
