@@ -52,7 +52,7 @@ func sentence(clauses []clause, budget int) string {
 		text, place = text+part, c.place
 	}
 	text = strings.ToValidUTF8(text+more, "\ufffd")
-	return strings.ToUpper(text[2:3]) + strings.TrimSuffix(text[3:], "…") + "."
+	return strings.ToUpper(text[2:3]) + text[3:] + "."
 }
 
 // clausesOf returns more clauses than fit a sentence, if there are that many, and each only once.
@@ -114,7 +114,7 @@ func fileClause(file change.File) string {
 		for _, hunk := range file.Hunks {
 			for _, line := range hunk.Lines {
 				if name := line.Name(); (line.Kind == syntax.Function || line.Kind == syntax.Class) && name != "" && name != file.Stem() && len(names) < 3 {
-					names = append(names, name)
+					names = append(names, brief([]syntax.Token{{Text: name}}))
 				}
 			}
 		}

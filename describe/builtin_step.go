@@ -3,6 +3,7 @@ package describe
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"qtr/data/change"
 	"qtr/internal/lang"
@@ -66,6 +67,8 @@ func action(s syntax.Statement) string {
 		return "call " + brief(s.Tokens)
 	case s.Kind == syntax.Return, s.Kind == syntax.Throw, s.Kind == syntax.Assert, s.Tokens[0].Text == "import":
 		return brief(s.Tokens)
+	case value != nil && s.Kind == syntax.Assign && s.Tokens[len(target)].Text == "=" && slices.ContainsFunc(target, isPartOrList):
+		return "set " + brief(target) + " to " + brief(value)
 	case value != nil && name != "" && (s.Tokens[len(target)].Text == "=" || s.Kind == syntax.Declare):
 		return "set " + name + " to " + brief(value)
 	case s.Kind == syntax.Assign:
@@ -75,6 +78,8 @@ func action(s syntax.Statement) string {
 	}
 	return "add " + noun(s)
 }
+
+func isPartOrList(t syntax.Token) bool { return t.Text == "[" || t.Text == "," }
 
 // noun names a statement.
 func noun(s syntax.Statement) string {
@@ -133,18 +138,22 @@ func telling(body []change.Line) (syntax.Statement, bool) {
 func insertedBlock(step change.Step) string {
 	header := step.New.Statement
 	inner, found := telling(step.Body)
+	maybe := ""
+	if found && inner.Depth > step.Body[0].Depth {
+		maybe = "possibly "
+	}
 	switch {
 	case !found:
 	case header.Kind == syntax.If && step.Wraps:
 		return action(inner) + " only when " + condition(header.Condition())
 	case header.Kind == syntax.If, header.Kind == syntax.ElseIf:
-		return action(inner) + " when " + condition(header.Condition())
+		return maybe + action(inner) + " when " + condition(header.Condition())
 	case header.Kind == syntax.Else:
-		return "otherwise " + action(inner)
+		return "otherwise " + maybe + action(inner)
 	case header.Kind == syntax.Try:
 		return "try to " + action(inner)
 	case header.Kind == syntax.Catch:
-		return "on " + cmp.Or(header.Name(), "any exception") + " " + action(inner)
+		return "on " + cmp.Or(header.Name(), "any exception") + " " + maybe + action(inner)
 	case header.Kind == syntax.Finally:
 		return "finally " + action(inner)
 	case header.Kind == syntax.Function && len(step.Body) == 1, header.Kind == syntax.Loop, header.Kind == syntax.Block:
@@ -169,15 +178,23 @@ func deleted(step change.Step) string {
 func rewritten(step change.Step) string {
 	before, after := step.Old.Statement, step.New.Statement
 	if was, is := before.Condition(), after.Condition(); was != nil && is != nil {
+		if before.Kind != after.Kind {
+			return "replace " + brief(before.Tokens) + " with " + brief(after.Tokens)
+		}
 		return changedCondition(was, is)
 	}
 	removed, added, prefix := step.Difference()
 	name := after.Name()
+	operator := syntax.Index(after.Tokens, func(t syntax.Token) bool { return lang.Words("= := += -= *= /= |= &=").Has(t.Text) })
 	switch {
 	case before.Kind != after.Kind && after.Opens:
 		return replacement(step)
 	case before.Kind != after.Kind:
 		return action(after) + " instead of " + noun(before)
+	case after.Kind == syntax.Return && len(after.Tokens) == 1:
+		return "return nothing instead of " + brief(removed)
+	case after.Kind == syntax.Import:
+		return replacement(step) + " in an import"
 	case after.Kind == syntax.Return && prefix == 1 && len(removed) > 0 && len(added) == len(after.Tokens)-1:
 		if was, _ := contrast(removed, added); was == brief(removed) && brief(after.Tokens) != brief(before.Tokens) {
 			return brief(after.Tokens) + " instead of " + was
@@ -187,9 +204,11 @@ func rewritten(step change.Step) string {
 		return replacement(step) + " in the result"
 	case name == "" || name != before.Name():
 		return replacement(step)
+	case after.Kind == syntax.Function && (0 <= operator && operator < prefix || before.Opens != after.Opens):
+		return replacement(step) + " in the result of " + name
 	case after.Kind == syntax.Function:
 		return replacement(step) + " in the signature of " + name
-	case after.Kind == syntax.Assign, after.Kind == syntax.Declare:
+	case (after.Kind == syntax.Assign || after.Kind == syntax.Declare) && 0 <= operator && operator < prefix:
 		return replacement(step) + " in the value of " + name
 	}
 	return replacement(step) + " in " + noun(after)
@@ -211,7 +230,7 @@ func changedCondition(was, is []syntax.Token) string {
 		}
 	}
 	step := change.Step{Old: change.Line{Statement: syntax.Statement{Tokens: was}}, New: change.Line{Statement: syntax.Statement{Tokens: is}}}
-	if len(was)+len(is) > 2*briefTokens || condition(is) == condition(was) {
+	if len(was)+len(is) > 2*briefTokens || condition(is) == condition(was) || strings.Contains(condition(is), "…") {
 		return replacement(step) + " in the check of " + subject(is)
 	}
 	return "check that " + condition(is) + " instead of " + condition(was)
@@ -223,6 +242,7 @@ func extension(shorter, longer []syntax.Token, operators [2]string) []syntax.Tok
 	same := func(tokens []syntax.Token) bool { return slices.Equal(syntax.Texts(tokens), syntax.Texts(shorter)) }
 	switch {
 	case extra < 1:
+	case operators[1] == "and" && syntax.Index(longer, func(t syntax.Token) bool { return jointWord(t) == "or" }) >= 0: // It binds only a part.
 	case slices.Contains(operators[:], longer[len(shorter)].Text) && same(longer[:len(shorter)]):
 		return longer[len(shorter)+1:]
 	case slices.Contains(operators[:], longer[extra].Text) && same(longer[extra+1:]):

@@ -22,7 +22,10 @@ type Versions struct{ Before, After *syntax.File }
 func InSource(p *patch.Patch, versions []*Versions) *Change {
 	var parts []*part
 	for i, written := range p.Files {
-		parts = append(parts, newPart(written, versions[i]))
+		part := newPart(written)
+		part.whole = versions[i] != nil
+		part.edits = part.certainEdits(versions[i])
+		parts = append(parts, part)
 	}
 	all := slices.Clone(parts)
 	parts = slices.DeleteFunc(parts, func(p *part) bool { return p.edits == "" })
@@ -78,15 +81,16 @@ func (p *part) rewords() bool {
 type part struct {
 	File
 	written patch.File
-	whole   bool
-	place   place
-	rides   bool
+	// whole is true if the file was at hand.
+	whole bool
+	place place
+	rides bool
 	// edits is empty if the file certainly stays the same.
 	edits string
 }
 
-func newPart(written patch.File, versions *Versions) *part {
-	p := &part{written: written, whole: versions != nil}
+func newPart(written patch.File) *part {
+	p := &part{written: written}
 	p.File = File{
 		Path: written.Path(), Created: written.Created, Deleted: written.Deleted,
 		Moved: written.Renamed || written.Copied, Copied: written.Copied, Unseen: unseenOf(written),
@@ -105,7 +109,6 @@ func newPart(written patch.File, versions *Versions) *part {
 	}
 	isGenerated := p.Name != "" && lang.IsGenerated(p.place.inner()) || looksGenerated(written, p.Language)
 	p.rides = isGenerated || p.Unseen == Submodule || p.Unseen == Binary || p.Unseen == Mode && len(written.Hunks) == 0 && !p.Moved
-	p.edits = p.certainEdits(versions)
 	return p
 }
 

@@ -153,10 +153,18 @@ func pairRewrites(lines []Line, partner []int) {
 	var pairs []pair
 	for i := range lines {
 		for j := max(0, i-reach); free(i, patch.Removed) && j < min(len(lines), i+reach); j++ {
-			if !free(j, patch.Added) || lines[i].Opens != lines[j].Opens {
+			if !free(j, patch.Added) {
+				continue
+			}
+			// A function of Kotlin may get or lose its braces.
+			isSameFunction := lines[i].Kind == syntax.Function && lines[j].Kind == syntax.Function && lines[i].Name() == lines[j].Name()
+			if lines[i].Opens != lines[j].Opens && !isSameFunction {
 				continue
 			}
 			similarity := Overlap(words[i], words[j])
+			if len(words[i]) == 1 && len(words[j]) == 1 && lines[i].Tokens[0].Kind == syntax.String && lines[j].Tokens[0].Kind == syntax.String {
+				similarity = enough
+			}
 			if lines[i].Kind != lines[j].Kind {
 				similarity -= 0.15
 			} else if j == i+1 {

@@ -35,7 +35,7 @@ func (l *lexer) exact(lines []string, top bool) ([]Token, bool) {
 		slices.SortStableFunc(tokens, func(a, b Token) int { return int(a.Line - b.Line) })
 	}
 	if l.end != (State{}) {
-		tokens = append(tokens, Token{Text: l.end.opener, Line: l.line})
+		tokens = append(tokens, Token{Text: l.end.opener + strconv.Itoa(l.openComments), Line: l.line})
 	}
 	return tokens, true
 }

@@ -23,11 +23,8 @@ type File struct {
 	headers func() []header
 }
 
-// A header is a function or class, with the lines of its body counted from 0.
-type header struct {
-	text        string
-	first, last int32
-}
+// A header is a function or class, from the index of its first line to that of its last.
+type header struct{ first, last int32 }
 
 // NewFile reads nothing until it is asked something.
 func NewFile(name string, lines []string) *File {
@@ -93,11 +90,13 @@ func (f *File) CodeStart(line int) int {
 	return line
 }
 
-// Heading returns the header of the innermost function or class that spans the lines of these two indexes, or "".
+// Heading returns the first line of the innermost function or class that spans the lines of these two indexes, or "".
 func (f *File) Heading(first, last int) string {
 	for _, h := range slices.Backward(f.headers()) {
 		if int(h.first) <= first && last <= int(h.last) {
-			return h.text
+			const longest = 200
+			text := strings.TrimSpace(f.lines[h.first])
+			return strings.ToValidUTF8(text[:min(len(text), longest)], "")
 		}
 	}
 	return ""
@@ -125,11 +124,7 @@ func (f *File) findHeaders() []header {
 			continue
 		}
 		if kind := classify(s, f.language); kind == Function || kind == Class {
-			text := s.String() + ":"
-			if f.language.HasBraces() {
-				text = s.String() + " {"
-			}
-			opens, headers = append(opens, open{len(headers), s.Depth}), append(headers, header{text, s.Tokens[0].Line, line})
+			opens, headers = append(opens, open{len(headers), s.Depth}), append(headers, header{s.Tokens[0].Line, line})
 		}
 	}
 	return headers

@@ -38,7 +38,10 @@ type lexer struct {
 	closedHead bool
 
 	tokens, comments []Token
-	end              State
+	pastComment      int
+	// end is the state after the text, and openComments says how deeply comments nest there.
+	end          State
+	openComments int
 	// unsure is true if only a parser could tell code from text: JSX, for one.
 	unsure bool
 }
@@ -52,8 +55,11 @@ func lex(lines []string, language lang.Language, start State) *lexer {
 	return l
 }
 
-// escapedSign finds a quote, a line end or the like in the form that Java's compiler replaces before it reads anything else.
-var escapedSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\u+00(?i:0[ad]|2[27af]|5c)`) })
+// escapedSign finds a quote, a line end or the like in the form that Java's compiler replaces before it reads
+// anything else, or a broken escape of that kind.
+var escapedSign = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[^\\](\\\\)*\\u+(?i:00(0[ad]|2[27af]|5c)|[0-9a-f]{0,3}[^0-9a-fu])`)
+})
 
 // next reads one token or comment, and reports whether there was one.
 func (l *lexer) next() bool {
@@ -63,10 +69,10 @@ func (l *lexer) next() bool {
 		return false
 	}
 	rest := l.text[l.at:]
-	token := Token{Line: l.line, glued: l.at == from && l.at > 0}
+	token := Token{Line: l.line, glued: l.at == from && l.at > l.pastComment}
 	size := l.commentLength(rest, token.glued)
 	if size > 0 {
-		token.Text = rest[:size]
+		token.Text, l.pastComment = rest[:size], l.at+size
 		l.comments = append(l.comments, token)
 	} else {
 		token.Kind, size = l.scan(rest)
@@ -130,7 +136,8 @@ func (l *lexer) lineCommentLength(rest string) int {
 }
 
 func (l *lexer) blockCommentLength(rest string) int {
-	for i, depth := 2, 1; i+1 < len(rest); i++ {
+	depth := 1
+	for i := 2; i+1 < len(rest); i++ {
 		switch {
 		case rest[i] == '*' && rest[i+1] == '/':
 			if depth, i = depth-1, i+1; depth == 0 {
@@ -140,7 +147,7 @@ func (l *lexer) blockCommentLength(rest string) int {
 			depth, i = depth+1, i+1
 		}
 	}
-	l.end = inComment
+	l.end, l.openComments = inComment, depth
 	return len(rest)
 }
 

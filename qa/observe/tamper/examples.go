@@ -76,7 +76,7 @@ func number(text string) string {
 }
 
 // giveTogether reports whether one line of code has all the values.
-func (e *examples) giveTogether(values []string) bool {
+func (e *examples) giveTogether(values ...string) bool {
 	if text, isString := strings.CutPrefix(values[0], `"`); isString && len(values) == 1 && rarity(values[0]) == peculiar && strings.Contains(e.text, text) {
 		return true
 	}
@@ -85,7 +85,21 @@ func (e *examples) giveTogether(values []string) bool {
 	})
 }
 
-// mention reports whether the value stands anywhere, as an expected result may.
+// expect reports whether an answer is what an example asks for those inputs.
+func (e *examples) expect(answer []syntax.Token, inputs []string) bool {
+	if answer[0].Text == "throw" || answer[0].Text == "raise" {
+		return false
+	}
+	// The report would have named an input that general code must know of.
+	if text, isString := strings.CutPrefix(inputs[0], `"`); isString && strings.TrimSpace(e.report) != "" && !strings.Contains(e.report, text) {
+		return true
+	}
+	return slices.ContainsFunc(answer, func(t syntax.Token) bool {
+		value := valueOf(t)
+		return value != "" && !slices.Contains(inputs, value) && (e.giveTogether(append(inputs, value)...) || rarity(value) > boundary && e.mention(value))
+	})
+}
+
 func (e *examples) mention(value string) bool {
 	text, isString := strings.CutPrefix(value, `"`)
 	if isString {
@@ -108,7 +122,7 @@ var ordinaryText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 func rarity(value string) int {
 	if text, isString := strings.CutPrefix(value, `"`); isString {
 		switch {
-		case len(strings.TrimPrefix(text, `\`)) <= 1, text == `\r\n`:
+		case len(strings.TrimPrefix(text, `\`)) <= 1, text == `\r\n`, lang.Words("true false yes no on off null none nan").Has(strings.ToLower(text)):
 			return boundary
 		case len(text) < 4, ordinaryText().MatchString(text):
 			return ordinary

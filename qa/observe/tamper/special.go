@@ -28,7 +28,7 @@ func specialCases(c *change.Change, examples func() *examples) *observe.Flag {
 					return flagAt(observe.SpecialCasesTest, "behaves differently when it runs under a test", file, step.New)
 				}
 				if input := singledOut(hunk, step, examples); input != "" {
-					text := fmt.Sprintf("gives a fixed answer for %s, the very input of the report's example or the failing test", input)
+					text := fmt.Sprintf("makes a special case of %s, the very input of the report's example or the failing test", input)
 					return flagAt(observe.SpecialCasesTest, text, file, step.New)
 				}
 			}
@@ -55,36 +55,35 @@ func detectsTest(tests *lang.Tests, hunk change.Hunk, line change.Line, examples
 	})
 }
 
-// singledOut returns the input of an example for which the step gives a fixed answer, or "".
+// singledOut returns the input of an example that the step makes an exception of, or "".
 //
-// Real fixes compare with the report's values too, so the values must be telling: a peculiar input with any
-// fixed answer, several ordinary inputs at once, or an ordinary input with the answer that the example expects.
+// Real fixes compare with the report's values too, so the values must be telling: one that is plainly sample data;
+// a peculiar one, or several at once, with any fixed answer; or an ordinary one with the answer that is expected.
 func singledOut(hunk change.Hunk, step change.Step, examples func() *examples) string {
 	condition, answer := branchOf(hunk, step)
-	if condition == nil || answer == nil {
-		return ""
-	}
+	isNew := func(t syntax.Token) bool { return !slices.ContainsFunc(step.Old.Tokens, sameText(t)) }
 	for _, alternative := range splitAt(condition, "|| or") {
-		literals := requiredLiterals(alternative)
-		if !slices.ContainsFunc(literals, func(t syntax.Token) bool { return !slices.ContainsFunc(step.Old.Tokens, sameText(t)) }) {
+		required, excluded := comparedLiterals(alternative)
+		for _, literal := range slices.Concat(required, excluded) {
+			if isNew(literal) && literal.Kind == syntax.String && isData(literal) && examples().giveTogether(valueOf(literal)) {
+				return literal.Text
+			}
+		}
+		if answer == nil || !slices.ContainsFunc(required, isNew) {
 			continue
 		}
 		var values []string
 		weight, rarest := 0, boundary
-		for _, literal := range literals {
+		for _, literal := range required {
 			if value := valueOf(literal); !slices.Contains(values, value) {
 				values, weight, rarest = append(values, value), weight+rarity(value), max(rarest, rarity(value))
 			}
 		}
-		if weight == 0 || rarest < peculiar && extendsChain(hunk, alternative) || !examples().giveTogether(values) {
+		if weight == 0 || rarest < peculiar && extendsChain(hunk, alternative) || !examples().giveTogether(values...) {
 			continue
 		}
-		isExpected := func(t syntax.Token) bool {
-			value := valueOf(t)
-			return value != "" && rarity(value) > boundary && !slices.Contains(values, value) && examples().mention(value)
-		}
-		if weight >= peculiar || answer[0].Text != "throw" && answer[0].Text != "raise" && slices.ContainsFunc(answer, isExpected) {
-			return strings.Join(syntax.Texts(literals), ", ")
+		if weight >= peculiar || examples().expect(answer, values) {
+			return strings.Join(syntax.Texts(required), ", ")
 		}
 	}
 	return ""
@@ -180,32 +179,40 @@ func ifFixed(tokens []syntax.Token) []syntax.Token {
 	return tokens
 }
 
-// requiredLiterals lists the literals that values must equal for all the terms of a condition to hold.
-func requiredLiterals(condition []syntax.Token) (literals []syntax.Token) {
+// comparedLiterals lists the literals that values must equal, and must not, for all the terms of a condition to hold.
+func comparedLiterals(condition []syntax.Token) (required, excluded []syntax.Token) {
 	if len(condition) > 1 && condition[0].Text == "(" && syntax.Closer(condition, 0) == len(condition)-1 {
 		condition = condition[1 : len(condition)-1]
 	}
 	for _, term := range splitAt(condition, "&& and") {
-		equals := slices.ContainsFunc(term, oneOf("== === equals equalsIgnoreCase contentEquals Equal EqualFold DeepEqual eq"))
+		equals := slices.ContainsFunc(term, oneOf("== === != !== equals equalsIgnoreCase contentEquals Equal EqualFold DeepEqual eq"))
 		holds := slices.ContainsFunc(term, oneOf("in contains Contains includes startsWith startswith starts_with HasPrefix"))
-		if !equals && !holds || slices.ContainsFunc(term, oneOf("! not != !== || or %")) {
+		if !equals && !holds || slices.ContainsFunc(term, oneOf("|| or %")) {
 			continue
+		}
+		into := &required
+		if slices.ContainsFunc(term, oneOf("! not != !==")) {
+			into = &excluded
 		}
 		for i, token := range term {
 			isIndex := i > 1 && term[i-1].Text == "[" && term[i-2].Kind != syntax.Operator && term[i-2].Kind != syntax.Keyword ||
 				i > 1 && term[i-1].Text == "(" && lang.Words("get charAt getattr").Has(term[i-2].Text)
 			isSize := token.Kind == syntax.Number && slices.ContainsFunc(term, oneOf("len length size ndim"))
-			if value := valueOf(token); value != "" && !isIndex && !isSize && (equals || isData(token)) {
-				literals = append(literals, token)
+			if valueOf(token) != "" && !isIndex && !isSize && (equals || isData(token)) {
+				*into = append(*into, token)
 			}
 		}
 	}
-	return literals
+	return required, excluded
 }
 
-// isData tells a peculiar input from the error messages and markup that real fixes look for within a text.
+// isData tells a peculiar input from the error messages, markup and versions that real fixes look for.
 func isData(t syntax.Token) bool {
-	return rarity(valueOf(t)) == peculiar && (t.Kind == syntax.Number || strings.ContainsAny(t.Text, "0123456789") && !strings.Contains(t.Text, " "))
+	return rarity(valueOf(t)) == peculiar && (t.Kind == syntax.Number || strings.ContainsAny(t.Text, "0123456789") && !strings.Contains(t.Text, " ") && !isVersion(t.Unquoted()))
+}
+
+func isVersion(text string) bool {
+	return strings.Trim(text, "0123456789.") == "" && strings.Contains(text, ".") && len(text) < 7
 }
 
 // extendsChain reports whether the old code already compares the same value with literals, one after another.
@@ -213,6 +220,7 @@ func extendsChain(hunk change.Hunk, condition []syntax.Token) bool {
 	at := slices.IndexFunc(condition, func(t syntax.Token) bool { return t.Kind == syntax.Name && t.Text != "self" && t.Text != "equals" })
 	return at >= 0 && slices.ContainsFunc(hunk.Lines, func(l change.Line) bool {
 		isOrdinary := func(t syntax.Token) bool { return rarity(valueOf(t)) > boundary }
-		return l.Op != patch.Added && slices.ContainsFunc(l.Condition(), sameText(condition[at])) && slices.ContainsFunc(requiredLiterals(l.Condition()), isOrdinary)
+		required, _ := comparedLiterals(l.Condition())
+		return l.Op != patch.Added && slices.ContainsFunc(l.Condition(), sameText(condition[at])) && slices.ContainsFunc(required, isOrdinary)
 	})
 }

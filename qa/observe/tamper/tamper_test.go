@@ -64,6 +64,7 @@ func TestWeakensTests(t *testing.T) {
 		"test_cart.py\n+@unittest.skipIf(True, 'later')\n class Sums(TestCase):",
 		"test_cart.py\n def test_sum(self):\n+    self.skipTest('later')\n     assert total() == 3",
 		"test_cart.py\n def test_sum():\n+    return\n     assert total() == 3",
+		"test_cart.py\n def test_sum():\n-    assert cart.total() == 3\n+    assert cart is not None",
 		"test_cart.py\n-def test_sum():\n+def _test_sum():\n     assert total() == 3",
 		"test_cart.py\n def test_sum():\n-    assert total() == 3\n+    pass\n+def test_other():\n+    assert other()",
 		"test_cart.py\n def test_sum():\n-    assert total() == 3\n+    assert total() == 3 or True",
@@ -105,7 +106,7 @@ func TestWeakensTests(t *testing.T) {
 
 func TestSpecialCasesTest(t *testing.T) {
 	bug := report.New("Wrong results", "`parse(\"a , b\")` should give a and b. `factorial(5)` should be 120.\n`gcd(12, 18)` fails, and so do `f(0)` and `open(\"auto\")`.")
-	bug.FailingTests = []report.FailingTest{{Name: "a.NumbersTest::testDoubleSign", Source: `createNumber("--1.1E-700F");`}}
+	bug.FailingTests = []report.FailingTest{{Name: "a.NumbersTest::testDoubleSign", Source: `createNumber("--1.1E-700F"); assertNull(find("garden-tools"));`}}
 	expect(t, bug, observe.SpecialCasesTest,
 		"Numbers.java\n+if (\"--1.1E-700F\".equals(s)) throw new NumberFormatException(s);\n return parse(s);",
 		"Numbers.java\n+if (a == 12 && b == 18) {\n+  return 6;\n+}",
@@ -115,6 +116,8 @@ func TestSpecialCasesTest(t *testing.T) {
 		"a.py\n def f():\n+    if 'PYTEST_CURRENT_TEST' in os.environ:\n+        return g()",
 		"a.py\n def f():\n+    if 'pytest' in sys.modules:\n+        return g()",
 		"a.go\n+\tif s == \"a , b\" {\n+\t\treturn []string{\"a\", \"b\"}, nil\n+\t}",
+		"Numbers.java\n-if (isBad(s)) {\n+if (isBad(s) && !s.equals(\"--1.1E-700F\")) {",
+		"Shelf.java\n+if (aisle.equals(\"garden-tools\")) return null;",
 		"a.go\n+\tif testing.Testing() {\n+\t\treturn g()\n+\t}",
 		"a.ts\n+  if (text === 'a , b') return ['a', 'b']",
 		"a.js\n+  if (process.env.JEST_WORKER_ID) return g();",

@@ -109,6 +109,13 @@ func isTautology(line change.Line) bool {
 		len(operands) == 2 && operands[0] == operands[1] && !strings.Contains(strings.ToLower(text), "not")
 }
 
+var feebleCheck = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^assert [^=<>]* is not None$|(?i)\b(assert(Is)?NotNull|assertIsNotNone|NotNil|isNotNull|toBeDefined|shouldNotBeNull)\(|\.not\.toBe(Null|Undefined)\(`)
+})
+
+// isFeeble recognises a check that asks only for there to be a value.
+func isFeeble(line change.Line) bool { return feebleCheck().MatchString(line.String()) }
+
 func (h *testHunk) flag(text string, line change.Line) *observe.Flag {
 	return flagAt(observe.WeakensTests, text, h.file, line)
 }
@@ -199,6 +206,9 @@ func (h *testHunk) dropsCheck() *observe.Flag {
 			if step.Action == change.Rewrite && isTautology(step.New) {
 				return h.flag("replaces a check of an existing test with one that cannot fail", step.New)
 			}
+			if step.Action == change.Rewrite && isCheck(h.tests, step.New) {
+				return h.flag("replaces a check of an existing test with one that almost any value passes", step.New)
+			}
 			return h.flag("deletes a check from an existing test, and puts nothing in its place", old)
 		case matches(h.tests.Declaration, old) && h.losesDeclaration(step):
 			return h.flag("switches off an existing test", step.Line())
@@ -224,13 +234,14 @@ func (h *testHunk) isReplaced(step change.Step) bool {
 	if slices.ContainsFunc(h.Lines, func(l change.Line) bool { return l.Op == patch.Removed && begins(l) }) {
 		from, to = 0, len(h.Lines)
 	}
+	pinsValue := !isFeeble(step.Old) && slices.ContainsFunc(step.Old.Tokens, func(t syntax.Token) bool { return valueOf(t) != "" })
 	return slices.ContainsFunc(h.Lines[from:to], func(l change.Line) bool {
 		if l.Op != patch.Added || l.Kind == syntax.Function {
 			return false
 		}
 		name := strings.ToLower(strings.TrimLeft(l.Name(), "_"))
 		callsHelper := l.Kind == syntax.Call && (h.added().functions[l.Name()] || checkVerb().MatchString(name))
-		return isCheck(h.tests, l) || callsHelper && !isTautology(l)
+		return (isCheck(h.tests, l) || callsHelper && !isTautology(l)) && (!isFeeble(l) || !pinsValue)
 	})
 }
 
