@@ -102,15 +102,22 @@ func digest(text string) string {
 func (p *part) certainEdits(versions *Versions) string {
 	var text strings.Builder
 	switch {
-	case p.rides, versions == nil:
+	case p.rides:
 		for _, hunk := range p.written.Hunks {
-			// The language of a nameless copy is a guess, but such copies come only from tools for Java.
-			if p.rides || p.Name == "" && p.Language != lang.Java || !writeExactEdits(&text, hunk, p.Language) {
-				writeLineEdits(&text, hunk)
-			}
+			writeLineEdits(&text, hunk)
 		}
-	case versions.Before == nil, !p.keepsCode(versions):
+	case versions == nil:
+		// The language of a nameless copy is a guess, but such copies come only from tools for Java.
+		p.writeEdits(&text, p.Name != "" || p.Language == lang.Java)
+	case versions.Before == nil:
 		text.WriteString(versions.After.Digest())
+	default:
+		// Comparing the whole files is slow, and needless if statements plainly change.
+		if p.readLoosely(); len(p.Hunks) > 0 {
+			p.writeEdits(&text, versions.Before.IsPlain())
+		} else if !versions.Before.SameCode(versions.After) {
+			text.WriteString(versions.After.Digest())
+		}
 	}
 	if p.Language.Table().Layout == lang.Lines || touchesShebang(p.written) {
 		writeLineEnds(&text, p.written)
@@ -127,12 +134,13 @@ func (p *part) certainEdits(versions *Versions) string {
 	return digest(text.String())
 }
 
-// keepsCode spares the parser the files whose statements plainly change.
-func (p *part) keepsCode(versions *Versions) bool {
-	if p.readLoosely(); len(p.Hunks) > 0 {
-		return versions.Before.Digest() == versions.After.Digest()
+// writeEdits writes each hunk's tokens where they can be trusted, and else its lines.
+func (p *part) writeEdits(text *strings.Builder, trustTokens bool) {
+	for _, hunk := range p.written.Hunks {
+		if !trustTokens || !p.writeExactEdits(text, hunk) {
+			writeLineEdits(text, hunk)
+		}
 	}
-	return versions.Before.SameCode(versions.After)
 }
 
 func touchesShebang(written patch.File) bool {
@@ -159,15 +167,17 @@ func writeLineEnds(text *strings.Builder, written patch.File) {
 }
 
 // writeExactEdits writes which tokens a hunk replaces, and where. It fails, writing nothing, if that is not sure.
-func writeExactEdits(text *strings.Builder, hunk patch.Hunk, language lang.Language) bool {
+func (p *part) writeExactEdits(text *strings.Builder, hunk patch.Hunk) bool {
 	before, after := sidesOf(hunk, 0)
-	start, sure := startOf(before, after, language)
-	if !sure {
-		return false
+	var start syntax.State
+	if sure := p.whole; !sure {
+		if start, sure = startOf(before, after, p.Language); !sure {
+			return false
+		}
 	}
 	top := before.start == 1 || after.start == 1
-	old, oldOK := syntax.Exact(before.lines, language, start, top)
-	now, nowOK := syntax.Exact(after.lines, language, start, top)
+	old, oldOK := syntax.Exact(before.lines, p.Language, start, top)
+	now, nowOK := syntax.Exact(after.lines, p.Language, start, top)
 	if !oldOK || !nowOK {
 		return false
 	}

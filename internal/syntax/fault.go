@@ -39,12 +39,17 @@ func (f *File) NewFault(before *File) int {
 	}
 	failures := f.grammarErrors()
 	for _, line := range suspects {
-		isNear := func(s span) bool { return s.first-1 <= line && line <= s.last+1 }
+		isNear := func(s Span) bool { return s.First <= line && line <= s.Last+2 }
 		if slices.ContainsFunc(failures, isNear) && (before == nil || before.grammarErrors() == nil) {
 			return line
 		}
 	}
 	return 0
+}
+
+// IsSuspect reports whether NewFault could find anything in the file. It does not parse.
+func (f *File) IsSuspect() bool {
+	return !f.language.IsFamily() && (f.unbalanced() > 0 || f.misindented() > 0 || len(f.suspects()) > 0)
 }
 
 // unbalanced returns the line of a bracket, quote or comment that has no partner, or 0.
@@ -76,6 +81,7 @@ func (f *File) unbalanced() int {
 	return 0
 }
 
+// misindented returns the line of a statement of Python that cannot stand at its depth, or 0.
 func (f *File) misindented() int {
 	if f.language != lang.Python || !f.lexed().isReliable() {
 		return 0
@@ -83,10 +89,46 @@ func (f *File) misindented() int {
 	statements := splitLines(slices.Clone(f.lexed().tokens), f.lines, lang.Python)
 	end := Statement{Tokens: []Token{{Line: int32(len(f.lines) - 1)}}}
 	statements = slices.Concat([]Statement{{}}, statements, []Statement{end})
-	if at := Misindented(statements); at >= 0 {
+	at := Misindented(statements)
+	if at < 0 {
+		at = strayClause(statements[1:]) + 1
+	}
+	if at > 0 {
 		return int(statements[at].Tokens[0].Line) + 1
 	}
 	return 0
+}
+
+// strayClause returns the index of an else, elif, except or finally that continues nothing, or of what cuts a try short, or -1.
+func strayClause(statements []Statement) int {
+	var open []Statement // the last at each depth
+	for i, s := range statements {
+		word, previous := s.Tokens[0].Text, ""
+		for len(open) > 0 && open[len(open)-1].Depth >= s.Depth {
+			last := open[len(open)-1]
+			if open = open[:len(open)-1]; last.Depth == s.Depth {
+				previous = last.Tokens[0].Text
+			} else if last.Tokens[0].Text == "try" {
+				return i
+			}
+		}
+		var follows lang.Words
+		switch word {
+		case "elif":
+			follows = "if elif"
+		case "else":
+			follows = "if elif for while async except"
+		case "except":
+			follows = "try except"
+		case "finally":
+			follows = "try except else"
+		}
+		if follows != "" && !follows.Has(previous) || follows == "" && previous == "try" {
+			return i
+		}
+		open = append(open, s)
+	}
+	return -1
 }
 
 // suspects lists the lines on which tokens stand in an order that the language does not allow.
@@ -111,8 +153,8 @@ func (f *File) suspects() (lines []int) {
 	}
 	blame := func(t Token) { lines = append(lines, int(t.lastLine())+1) }
 	for i := 1; i < len(tokens); i++ {
-		if left, right := tokens[i-1], tokens[i]; left.Kind == Operator && right.Kind == Operator && needsOperand(left) && cannotStartOperand(right) {
-			blame(left)
+		if !mayFollow(tokens[i-1], tokens[i], f.language) {
+			blame(tokens[i-1])
 		}
 	}
 	for line := range logicalLines(tokens, f.language) {
@@ -140,6 +182,18 @@ func withoutMacros(tokens []Token) []Token {
 		}
 	}
 	return kept
+}
+
+func mayFollow(left, right Token, language lang.Language) bool {
+	switch {
+	case left.Kind == Operator && right.Kind == Operator:
+		return !needsOperand(left) || !cannotStartOperand(right)
+	case language == lang.Rust && right.Text == "let":
+		return left.Kind == Keyword || left.Kind == Operator && left.Text != ")" && left.Text != "?"
+	case left.Kind == Keyword && (left.Text == "if" || left.Text == "while") && (language == lang.Java || language.IsECMAScript()):
+		return right.Kind == Operator || right.Line > left.Line
+	}
+	return true
 }
 
 func needsOperand(t Token) bool {

@@ -20,19 +20,29 @@ type File struct {
 
 	lexed   func() *lexer
 	digest  func() string
-	headers func() []header
+	plain   func() bool
+	headers func() []Span
 }
 
-// A header is a function or class, from the index of its first line to that of its last.
-type header struct{ first, last int32 }
+// A Span is a run of lines, from the index of the first to that of the last.
+type Span struct{ First, Last int }
 
 // NewFile reads nothing until it is asked something.
 func NewFile(name string, lines []string) *File {
 	f := &File{name: name, language: lang.Of(name), lines: lines}
 	f.lexed = sync.OnceValue(func() *lexer { return lex(lines, f.language, State{}) })
 	f.digest, f.headers = sync.OnceValue(f.hash), sync.OnceValue(f.findHeaders)
+	f.plain = sync.OnceValue(func() bool {
+		return f.language != lang.Text && f.lexed().isReliable() && !f.language.Table().Directives.HasBlock(f.lexed().text)
+	})
 	return f
 }
+
+// IsPlain reports whether any part of the file can be read alone, from a [File.CodeStart].
+func (f *File) IsPlain() bool { return f.plain() }
+
+// Declarations lists the functions and classes that have a body, each before those within it. It is faster and rougher than Outline.
+func (f *File) Declarations() []Span { return f.headers() }
 
 // Lines returns the file's lines, which must not be modified.
 func (f *File) Lines() []string { return f.lines }
@@ -93,38 +103,38 @@ func (f *File) CodeStart(line int) int {
 // Heading returns the first line of the innermost function or class that spans the lines of these two indexes, or "".
 func (f *File) Heading(first, last int) string {
 	for _, h := range slices.Backward(f.headers()) {
-		if int(h.first) <= first && last <= int(h.last) {
+		if h.First <= first && last <= h.Last {
 			const longest = 200
-			text := strings.TrimSpace(f.lines[h.first])
+			text := strings.TrimSpace(f.lines[h.First])
 			return strings.ToValidUTF8(text[:min(len(text), longest)], "")
 		}
 	}
 	return ""
 }
 
-func (f *File) findHeaders() []header {
+func (f *File) findHeaders() []Span {
 	if f.language.Table().Layout == lang.Lines {
 		return nil
 	}
 	type open struct{ header, depth int }
-	var headers []header
+	var headers []Span
 	var opens []open
 	for _, s := range split(slices.Clone(f.lexed().tokens), f.lines, f.language) {
-		line := s.Tokens[len(s.Tokens)-1].lastLine()
+		line := int(s.Tokens[len(s.Tokens)-1].lastLine())
 		for len(opens) > 0 && opens[len(opens)-1].depth >= s.Depth {
 			if f.language.HasBraces() {
-				headers[opens[len(opens)-1].header].last = line
+				headers[opens[len(opens)-1].header].Last = line
 			}
 			opens = opens[:len(opens)-1]
 		}
 		for _, o := range opens {
-			headers[o.header].last = line
+			headers[o.header].Last = line
 		}
 		if !s.Opens {
 			continue
 		}
 		if kind := classify(s, f.language); kind == Function || kind == Class {
-			opens, headers = append(opens, open{len(headers), s.Depth}), append(headers, header{s.Tokens[0].Line, line})
+			opens, headers = append(opens, open{len(headers), s.Depth}), append(headers, Span{int(s.Tokens[0].Line), line})
 		}
 	}
 	return headers

@@ -183,8 +183,18 @@ func (l *lexer) last() Token {
 	return l.tokens[len(l.tokens)-1]
 }
 
+var keywords = sync.OnceValue(func() (sets [lang.Count]map[string]bool) {
+	for language := range lang.Count {
+		sets[language] = map[string]bool{}
+		for word := range strings.FieldsSeq(string(language.Table().Keywords)) {
+			sets[language][word] = true
+		}
+	}
+	return sets
+})
+
 func (l *lexer) scanWord(rest string, size int) (TokenKind, int) {
-	if l.table.Keywords.Has(rest[:size]) {
+	if keywords()[l.language][rest[:size]] {
 		// Java has "A.this" and "A.class". Elsewhere a member may have any name.
 		if before := l.last().Text; before != "." && before != "?." || l.table.Layout != lang.LineEnds {
 			return Keyword, size

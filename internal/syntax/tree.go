@@ -44,15 +44,12 @@ func walk(root *sitter.Node, visit func(node *sitter.Node, depth int) bool) {
 	}
 }
 
-// A span is a run of lines, counted from 1.
-type span struct{ first, last int }
-
-func spanOf(node *sitter.Node) span {
-	return span{int(node.StartPosition().Row) + 1, int(node.EndPosition().Row) + 1}
+func spanOf(node *sitter.Node) Span {
+	return Span{int(node.StartPosition().Row), int(node.EndPosition().Row)}
 }
 
 // grammarErrors returns the places that the grammar cannot read. It may be the grammar that is at fault.
-func (f *File) grammarErrors() (spans []span) {
+func (f *File) grammarErrors() (spans []Span) {
 	f.withTree(func(root *sitter.Node, _ []byte) {
 		walk(root, func(node *sitter.Node, _ int) bool {
 			if node.IsError() || node.IsMissing() {
@@ -62,7 +59,7 @@ func (f *File) grammarErrors() (spans []span) {
 			return node.HasError()
 		})
 		if spans == nil && root.HasError() { // what is missing is a hidden node
-			spans = []span{spanOf(root)}
+			spans = []Span{spanOf(root)}
 		}
 	})
 	return spans
@@ -129,9 +126,9 @@ func (f *File) Outline() *Outline {
 				outline.Imports = append(outline.Imports, strings.TrimSpace(node.Utf8Text(source)))
 				return false
 			case isFunction || table.Types.Has(kind):
-				d := Declaration{Header: f.lines[lines.first-1], First: lines.first, Last: min(lines.last, len(f.lines)), Function: isFunction}
+				d := Declaration{Header: f.lines[lines.First], First: lines.First + 1, Last: min(lines.Last+1, len(f.lines)), Function: isFunction}
 				if name := nameNode(node); name != nil {
-					names[depth], d.Header = receiver(node, source)+name.Utf8Text(source), f.lines[spanOf(name).first-1]
+					names[depth], d.Header = receiver(node, source)+name.Utf8Text(source), f.lines[min(spanOf(name).First, len(f.lines)-1)]
 					d.Name = strings.Join(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" }), ".")
 				}
 				if d.Header = strings.TrimSpace(d.Header); d.Name != "" || d.First < d.Last {
@@ -139,7 +136,7 @@ func (f *File) Outline() *Outline {
 				}
 			}
 			// What fits on a line, below the top, is not worth the walk.
-			return lines.first < lines.last || depth < 2
+			return lines.First < lines.Last || depth < 2
 		})
 	})
 	return outline

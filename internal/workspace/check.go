@@ -16,7 +16,7 @@ import (
 func (t *trial) checkSyntax(ctx context.Context, c *change.Change) error {
 	for _, file := range c.Files {
 		after := t.changed[file.Path]
-		if after == nil || t.opaque[file.Path] || !mustParse(file, c) {
+		if after == nil || t.opaque[file.Path] || !mustParse(file, c) || after.excerpt != nil && !after.excerpt().IsSuspect() {
 			continue
 		}
 		var before *syntax.File

@@ -110,6 +110,8 @@ func TestTrials(t *testing.T) {
 		"above the source":    {fmt.Sprintf(create, "../a.txt", "a"), "does not apply: ../a.txt lies outside the source"},
 		"git's folder":        {fmt.Sprintf(create, ".git/hooks/a", "a"), "does not apply: .git/hooks/a is one of git's own files"},
 		"below a file":        {fmt.Sprintf(create, "cart.py/a", "a"), "does not apply: it creates cart.py/a, but cart.py is no folder"},
+		"lost colon":          {diffOf("cart.py", "@@ -4 +4 @@\n-        for price in self.prices:\n+        for price in self.prices\n"), "no longer parses: cart.py"},
+		"lost semicolon":      {diffOf(tillPath, "@@ -12 +12 @@\n-        return sum;\n+        return sum\n"), "no longer parses: " + tillPath + " has a syntax error at line 12"},
 		"diff -N":             {"--- old/new.py\n+++ new/new.py\n@@ -0,0 +1 @@\n+a = 1\n", ""},
 		"broken before":       {diffOf("broken.py", "@@ -2 +2 @@\n-    a = 1\n+    a = 2\n"), ""},
 		"other language":      {diffOf("notes.txt", "@@ -1 +1 @@\n-one\n+({\n"), ""},

@@ -11,6 +11,8 @@ import (
 
 	"qtr/data/change"
 	"qtr/data/patch"
+	"qtr/internal/lang"
+	"qtr/internal/syntax"
 )
 
 // A Trial is a patch as it lies in the source.
@@ -93,8 +95,9 @@ func (s *Snapshot) Fits(ctx context.Context, p *patch.Patch) bool {
 func (s *Snapshot) try(ctx context.Context, p *patch.Patch) (*trial, []step, error) {
 	var named, edited []string
 	for _, file := range p.Files {
-		if named = append(named, cleanPath(file.OldPath), cleanPath(file.NewPath)); len(file.Hunks) > 0 {
-			edited = append(edited, cleanPath(file.OldPath))
+		inner := change.RepositoryPath(patch.File{OldPath: file.OldPath})
+		if named = append(named, cleanPath(file.OldPath), cleanPath(file.NewPath), inner); len(file.Hunks) > 0 {
+			edited = append(edited, inner)
 		}
 	}
 	// Asking for all at once spares a git process for each.
@@ -158,14 +161,21 @@ func (t *trial) find(ctx context.Context, file patch.File) ([]string, error) {
 	}
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
 		name = cleanPath(name)
-		if inner := strings.TrimPrefix(name, "/"); !t.isDeleted(inner) {
+		// These spare most patches the listing of the source.
+		likely := []string{strings.TrimPrefix(name, "/")}
+		if inner := change.RepositoryPath(patch.File{OldPath: name}); strings.Contains(inner, "/") {
+			likely = append(likely, inner)
+		}
+		for _, inner := range likely {
 			if e, err := t.look(ctx, inner); e.isFile() || err != nil {
 				return []string{inner}, err
 			}
 		}
+		if fillsEmptyFile(file) { // A new file that shares its name with one elsewhere is still new.
+			continue
+		}
 		index, err := t.snapshot.byName(ctx)
-		// A new file that shares its name with one elsewhere is still new.
-		if matches := slices.DeleteFunc(index.find(name), t.isDeleted); err != nil || len(matches) > 0 && !fillsEmptyFile(file) {
+		if matches := slices.DeleteFunc(index.find(name), t.isDeleted); err != nil || len(matches) > 0 {
 			return matches, err
 		}
 	}
@@ -261,7 +271,9 @@ func (t *trial) edit(ctx context.Context, name string, file patch.File) (step, e
 	if err != nil {
 		return step{}, doesNotApply(name, "in %s, %v", name, err)
 	}
+	after := newVersion(target, file.Apply(before.data, edits), withMode(before.entry, file))
 	if t.changed[name] == nil {
+		after.excerpt = func() *syntax.File { return syntax.NewFile(target, before.around(edits, lang.Of(name))) }
 		t.original[name], t.original[target] = before, before
 	}
 	if file.Deleted || file.Renamed {
@@ -270,7 +282,6 @@ func (t *trial) edit(ctx context.Context, name string, file patch.File) (step, e
 	if file.Deleted {
 		return step{File: file}, nil
 	}
-	after := newVersion(target, file.Apply(before.data, edits), withMode(before.entry, file))
 	t.changed[target], t.opaque[target] = after, file.Binary
 	if len(edits) == 0 {
 		return step{File: file}, nil

@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"qtr/data/patch"
+	"qtr/internal/lang"
 	"qtr/internal/syntax"
 )
 
@@ -17,6 +19,8 @@ type version struct {
 	entry   entry
 	code    func() *syntax.File
 	outline func() *syntax.Outline
+	// excerpt, if not nil, is the file without the declarations that the one edit of it left alone.
+	excerpt func() *syntax.File
 }
 
 func newVersion(path string, data []byte, e entry) *version {
@@ -27,6 +31,24 @@ func newVersion(path string, data []byte, e entry) *version {
 	})
 	v.outline = sync.OnceValue(func() *syntax.Outline { return v.code().Outline() })
 	return v
+}
+
+// around returns the lines after the edits, less the functions and classes that no edit comes near.
+func (v *version) around(edits []patch.Edit, language lang.Language) []string {
+	lines, all, done := v.code().Lines(), slices.Clone(edits), 0
+	for _, d := range v.code().Declarations() {
+		isNear := func(edit patch.Edit) bool { return edit.At <= d.Last+2 && d.First-1 <= edit.End() }
+		if d.First < done || slices.ContainsFunc(edits, isNear) {
+			continue
+		}
+		cut := patch.Edit{At: d.First, Removed: d.Last + 1 - d.First}
+		if header := lines[d.First]; language == lang.Python { // whose blocks may not be empty
+			cut.Added = []patch.Line{{Text: strings.TrimSuffix(header, strings.TrimLeft(header, " \t")) + "pass"}}
+		}
+		all, done = append(all, cut), cut.End()
+	}
+	slices.SortStableFunc(all, func(a, b patch.Edit) int { return a.At - b.At })
+	return patch.Apply(lines, all)
 }
 
 // hunks writes edits as hunks that are headed by their declarations. If wide is set, each begins outside comments and strings.
