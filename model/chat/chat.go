@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"sync"
 	"time"
 
@@ -223,12 +224,19 @@ func (c *Client) call(ctx context.Context, model string, prompt Prompt) (got rep
 		u.AnswerTokens += cmp.Or(got.answerTokens, Tokens(got.text))
 		u.Estimated = u.Estimated || got.promptTokens == 0
 	})
-	// Ollama cuts a prompt to its context, of 2,048 tokens or more, and only the count shows it.
-	const mostBytesPerToken = 7
-	if got.promptTokens >= minContext-48 && len(prompt.System)+len(prompt.User) > got.promptTokens*mostBytesPerToken {
+	if wasCut(prompt, got.promptTokens) {
 		return reply{}, fmt.Errorf("%w: the server read only %d tokens of it", ErrTooLong, got.promptTokens)
 	}
 	return got, nil
+}
+
+// wasCut reports whether a server counted too few tokens to have read a whole prompt. Ollama cuts one
+// to its context without a word. Text has about four bytes a token, and contexts are mostly powers of two.
+func wasCut(prompt Prompt, counted int) bool {
+	const slack = 8
+	bytesPerCounted := float64(len(prompt.System)+len(prompt.User)) / float64(counted)
+	isRound := bits.Len(uint(counted+slack)) > bits.Len(uint(counted-slack))
+	return counted+slack >= minContext && (bytesPerCounted > 7 || isRound && bytesPerCounted > 4.5)
 }
 
 func (c *Client) count(change func(*Usage)) {

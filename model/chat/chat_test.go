@@ -152,7 +152,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		"usually ends in /v1":                    {reply: chattest.Reply{Body: `{"choices": []}`}},
 		"4096 tokens":                            {chattest.Reply{Status: 400, Body: `{"object": "error", "message": "This model's maximum context length is 4096 tokens."}`}, true},
 		"available context size":                 {chattest.Reply{Status: 400, Text: "the request exceeds the available context size"}, true},
-		"read only 2048 tokens":                  {chattest.Reply{Body: `{"choices": [{"message": {"content": "{\"probability\": 1}"}}], "usage": {"prompt_tokens": 2048}}`}, true},
+		"read only 4096 tokens":                  {chattest.Reply{Body: `{"choices": [{"message": {"content": "{\"probability\": 1}"}}], "usage": {"prompt_tokens": 4096}}`}, true},
 	} {
 		client := newClient(t, chat.Config{URL: always(t, test.reply).URL, Environ: []string{"QTR_LLM_KEY=secret"}})
 		_, err := client.Probability(t.Context(), chat.Prompt{System: "rule", User: strings.Repeat("word ", 5000)})

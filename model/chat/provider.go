@@ -17,6 +17,9 @@ const ownKey = "QTR_LLM_KEY"
 // hostedContext is what the hosted providers' current models hold, at the least.
 const hostedContext = 128_000
 
+// Ollama may default to a small context, which no request can raise.
+const ollamaPort, ollamaContext = "11434", 4096
+
 // A provider is a service that users may give by name.
 type provider struct {
 	name, address string
@@ -36,7 +39,7 @@ var providers = []provider{
 	{name: "anthropic", address: "https://api.anthropic.com/v1", moved: "ANTHROPIC_BASE_URL", suffix: "/v1", keys: []string{"ANTHROPIC_API_KEY"}, context: hostedContext},
 	{name: "gemini", address: "https://generativelanguage.googleapis.com/v1beta/openai", moved: "GOOGLE_GEMINI_BASE_URL", suffix: "/v1beta/openai", keys: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, context: hostedContext},
 	{name: "openrouter", address: "https://openrouter.ai/api/v1", keys: []string{"OPENROUTER_API_KEY"}, context: hostedContext},
-	{name: "ollama", address: "http://127.0.0.1:11434/v1", moved: "OLLAMA_HOST", suffix: "/v1", keys: []string{"OLLAMA_API_KEY"}, local: true, context: 4096},
+	{name: "ollama", address: "http://127.0.0.1:" + ollamaPort, moved: "OLLAMA_HOST", suffix: "/v1", keys: []string{"OLLAMA_API_KEY"}, local: true, context: ollamaContext},
 }
 
 // Providers lists the names that may stand for a server's address.
@@ -73,6 +76,9 @@ func endpointOf(config Config) (endpoint, error) {
 			break
 		}
 	}
+	if e.context == 0 && base.Port() == ollamaPort {
+		e.context = ollamaContext
+	}
 	e.key, e.keyVariable = firstSet(config.Environ, append([]string{ownKey}, e.keys...)...)
 	return e, nil
 }
@@ -101,7 +107,7 @@ func (p provider) base(environ []string) (*url.URL, error) {
 	}
 	if p.local && !strings.Contains(address, "://") { // Ollama takes a host, with or without a port.
 		if _, _, err := net.SplitHostPort(address); err != nil {
-			address = net.JoinHostPort(strings.Trim(address, "[]"), "11434")
+			address = net.JoinHostPort(strings.Trim(address, "[]"), ollamaPort)
 		}
 		if strings.HasPrefix(address, ":") {
 			address = "127.0.0.1" + address

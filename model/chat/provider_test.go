@@ -48,3 +48,20 @@ func TestWhatIsMissingIsSaidBeforeAnyCall(t *testing.T) {
 		}
 	}
 }
+
+func TestOllamasPortHasItsSmallContext(t *testing.T) {
+	for address, want := range map[string]int{"ollama": 3072, "http://gpu.example:11434/v1": 3072, "http://gpu.example:8080": 24576} {
+		if client, err := New(Config{URL: address}); err != nil || client.Room() != want {
+			t.Errorf("%s: got %+v, %v", address, client, err)
+		}
+	}
+}
+
+func TestOnlyACountThatIsTooLowShowsACut(t *testing.T) {
+	prompt := Prompt{User: strings.Repeat("a", 20_000)}
+	for counted, want := range map[int]bool{0: false, 100: false, 2048: true, 2500: true, 3500: false, 4095: true, 5000: false, 8192: false} {
+		if wasCut(prompt, counted) != want {
+			t.Errorf("%d tokens: want %v", counted, want)
+		}
+	}
+}
