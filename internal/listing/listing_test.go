@@ -73,7 +73,7 @@ func TestRoomGoesToWhereThePatchesDiffer(t *testing.T) {
 		texts, total := Fit(listings, tokens), 0
 		for n, got := range texts {
 			total += chat.Tokens(got.Text)
-			if !strings.Contains(got.Text, fmt.Sprintf("+common(1499)\n+own(%d)\n", n)) || n > 0 && !(got.Cut && strings.Contains(got.Text, "changes that every candidate makes]")) {
+			if !strings.Contains(got.Text, fmt.Sprintf("+common(1499)\n+own(%d)\n", n)) || n > 0 && (!got.Cut || !strings.Contains(got.Text, "changes that every candidate makes]")) {
 				t.Errorf("%d tokens, patch %d: got %.500s", tokens, n, got.Text)
 			}
 		}
