@@ -90,7 +90,7 @@ func jointWord(t syntax.Token) string {
 
 func term(tokens []syntax.Token) string {
 	if at := syntax.Index(tokens, func(t syntax.Token) bool { return relationWords(t.Text) != "" }); at > 0 {
-		if at == len(tokens)-1 || tokens[0].Text == "!" && tokens[at].Text == "instanceof" {
+		if at == len(tokens)-1 || tokens[at-1].Text == "!" || tokens[0].Text == "!" && tokens[at].Text == "instanceof" {
 			return brief(tokens)
 		}
 		return brief(tokens[:at]) + " " + relationWords(tokens[at].Text) + " " + brief(tokens[at+1:])

@@ -50,6 +50,15 @@ type subject struct {
 
 // prepare tries each candidate on the source, if there is one, and describes it.
 func (m *Model) prepare(ctx context.Context, bug *report.Report, source *workspace.Snapshot, candidates []Candidate) ([]*entry, error) {
+	if source != nil {
+		var patches []*patch.Patch
+		for _, c := range candidates {
+			if c.Patch != nil {
+				patches = append(patches, c.Patch)
+			}
+		}
+		_ = source.Expect(ctx, patches...) // The trial that it concerns meets the error again.
+	}
 	entries := make([]*entry, len(candidates))
 	err := parallel.For(ctx, len(candidates), func(i int) error {
 		e := &entry{Candidate: candidates[i]}

@@ -27,6 +27,10 @@ func (r hunkReader) regroup(lines []placed, section string) []Hunk {
 			if line.Op != patch.Context && !named {
 				hunk.Class, hunk.Method = inner.innermost(syntax.Class), inner.innermost(syntax.Function)
 				hunk.Heading = cmp.Or(outer.innermost(syntax.Function), outer.innermost(syntax.Class))
+				// A new member lies beside the method that git's heading names, not within it.
+				if r.Language.HasBraces() && hunk.Method == "" && (line.Kind == syntax.Function || line.Kind == syntax.Annotation) {
+					hunk.Heading = outer.innermost(syntax.Class)
+				}
 				if named = true; len(outer) > 0 && outer[0].Kind == syntax.Class {
 					hunk.outerClass = outer[0].Name()
 				}

@@ -20,6 +20,9 @@ func (f *File) NewFault(before *File) int {
 	if f.language.IsFamily() || f.extension() == ".pyx" || f.language == lang.Java && f.lexed().unsure {
 		return 0
 	}
+	if len(f.lines) > 0 && strings.HasPrefix(f.lines[0], "<?xml") { // Qt's translations end in .ts.
+		return 0
+	}
 	if before != nil && before.language != f.language {
 		before = nil
 	}
@@ -187,9 +190,9 @@ func withoutMacros(tokens []Token) []Token {
 func mayFollow(left, right Token, language lang.Language) bool {
 	switch {
 	case left.Kind == Operator && right.Kind == Operator:
-		return !needsOperand(left) || !cannotStartOperand(right)
+		return !needsOperand(left) || !cannotStartOperand(right) || language == lang.Rust && right.Text == "<<" // <<A as B>::C as D>
 	case language == lang.Rust && right.Text == "let":
-		return left.Kind == Keyword || left.Kind == Operator && left.Text != ")" && left.Text != "?"
+		return left.Kind == Keyword || left.Text == "super" || left.Kind == Operator && left.Text != ")" && left.Text != "?"
 	case left.Kind == Keyword && (left.Text == "if" || left.Text == "while") && (language == lang.Java || language.IsECMAScript()):
 		return right.Kind == Operator || right.Line > left.Line
 	}
@@ -240,7 +243,7 @@ func missingSemicolons(tokens []Token, blame func(Token)) {
 		left, right := tokens[i-1], tokens[i]
 		complete := afterCall || left.Kind == Number || left.Kind == String || left.IsConstant() || left.Kind == Name && inValue ||
 			(left.Text == "++" || left.Text == "--") && right.Line > left.Line
-		startsStatement := right.Line > left.Line && (right.Kind == Name && right.Text != "when" || right.Kind == Keyword && !lang.Words("instanceof throws default").Has(right.Text))
+		startsStatement := right.Line > left.Line && (right.Kind == Name && right.Text != "when" || right.Kind == Keyword && !lang.Words("instanceof throws default implements").Has(right.Text))
 		endsBlock := right.Text == "}" && len(open) > 0 && lang.Words(") else try finally do ->").Has(tokens[max(0, open[len(open)-1]-1)].Text)
 		if complete && (startsStatement || endsBlock) {
 			blame(left)

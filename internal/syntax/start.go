@@ -81,7 +81,9 @@ func allStarred(lines []string) bool {
 func fitOf(lines []string, language lang.Language, start State) fit {
 	l, f := lex(lines, language, start), fit{start: start}
 	for from, to := 0, 0; from < len(l.tokens); from = to {
-		for to = from + 1; to < len(l.tokens) && l.tokens[to].Line == l.tokens[to-1].lastLine(); to++ {
+		to++
+		for to < len(l.tokens) && l.tokens[to].Line == l.tokens[to-1].lastLine() {
+			to++
 		}
 		switch line := l.tokens[from:to]; {
 		case isOdd(line, language), from > 0 && opensTextOutOfPlace(l.tokens[from-1], line[0]):
@@ -164,9 +166,8 @@ func longestRun(line []Token, language lang.Language) int {
 			run = 0
 		case token.Kind == String && i > 0 && (language == lang.Python && line[i-1].Kind == String || token.Text[0] == '`' && line[i-1].Kind == Name):
 			// Python joins strings; a template may have a tag, and so may a field of Go.
-		case token.Kind == String && i > 0 && token.glued && line[i-1].Kind != Operator && line[i-1].Kind != Keyword,
-			i > 0 && token.glued && line[i-1].Kind == String:
-			return len(line) + table.NamesInARow
+		case run > 0 && token.glued && (token.Kind == String || line[i-1].Kind == String):
+			return len(line) + table.NamesInARow // as when quotes are paired wrongly
 		default:
 			run++
 			longest = max(longest, run)

@@ -36,10 +36,10 @@ func (t *trial) checkSyntax(ctx context.Context, c *change.Change) error {
 // mustParse is false for a fixture or a template, which may be invalid on purpose, and for a new script that nothing uses.
 func mustParse(file change.File, c *change.Change) bool {
 	const sampleFolders lang.Words = "fixtures fixture __fixtures__ testdata test-data test_data data inputs input cases samples " +
-		"corpus resources templates template snapshots baselines functional invalid roots ui"
+		"examples doc docs corpus resources templates template snapshots baselines functional invalid roots"
 	inSamples := slices.ContainsFunc(strings.Split(path.Dir(file.Path), "/"), func(folder string) bool {
-		// Beyond the tests, most of these names are those of ordinary packages too.
-		return sampleFolders.Has(folder) && (file.Role == change.Test || lang.Words("fixtures templates").Has(folder)) || strings.Contains(folder, "{{")
+		// Most of these are also the names of ordinary packages.
+		return sampleFolders.Has(folder) && (file.Role == change.Test || file.Created || lang.Words("fixtures templates").Has(folder)) || strings.Contains(folder, "{{")
 	})
 	switch language := lang.Of(file.Path); {
 	case inSamples:

@@ -92,19 +92,33 @@ func (s *Snapshot) Fits(ctx context.Context, p *patch.Patch) bool {
 	return err == nil
 }
 
-func (s *Snapshot) try(ctx context.Context, p *patch.Patch) (*trial, []step, error) {
+// Expect reads ahead for patches that are about to be applied, which spares git processes for each of them.
+func (s *Snapshot) Expect(ctx context.Context, patches ...*patch.Patch) error {
 	var named, edited []string
-	for _, file := range p.Files {
-		inner := change.RepositoryPath(patch.File{OldPath: file.OldPath})
-		if named = append(named, cleanPath(file.OldPath), cleanPath(file.NewPath), inner); len(file.Hunks) > 0 {
-			edited = append(edited, inner)
+	for _, p := range patches {
+		for _, file := range p.Files {
+			inner := change.RepositoryPath(patch.File{OldPath: file.OldPath})
+			if named = append(named, cleanPath(file.OldPath), cleanPath(file.NewPath), inner); len(file.Hunks) > 0 {
+				edited = append(edited, inner)
+			}
 		}
 	}
-	// Asking for all at once spares a git process for each.
-	if _, err := s.look(ctx, named...); err != nil {
-		return nil, nil, err
+	slices.Sort(edited)
+	edited = slices.Compact(edited)
+	entries, err := s.look(ctx, slices.Concat(edited, named)...)
+	if err != nil {
+		return err
 	}
-	if _, err := s.load(ctx, edited...); err != nil {
+	fitting := 0
+	for size := int64(0); fitting < len(edited) && size+entries[fitting].size <= cachedBytes; fitting++ {
+		size += entries[fitting].size
+	}
+	_, err = s.load(ctx, edited[:fitting]...)
+	return err
+}
+
+func (s *Snapshot) try(ctx context.Context, p *patch.Patch) (*trial, []step, error) {
+	if err := s.Expect(ctx, p); err != nil {
 		return nil, nil, err
 	}
 	t := &trial{snapshot: s, changed: map[string]*version{}, original: map[string]*version{}, opaque: map[string]bool{}}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"qtr/data/patch"
+	"qtr/internal/lang"
 	"qtr/qa/observe"
 )
 
@@ -28,10 +29,20 @@ func exclusionIn(name string) string {
 	return ""
 }
 
+func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+// isSuite reports whether runners look for tests in a file of that name, which they do not in "TestUtils.java".
+func isSuite(name string) bool {
+	return lang.IsTest(name) && lang.Of(name) != lang.Text && !strings.HasPrefix(name, "Test") && name != "conftest.py"
+}
+
 // excludesTests reads the lines as written, since a setting or a build tag is no statement.
 func excludesTests(p *patch.Patch) *observe.Flag {
 	for _, file := range p.Files {
-		name := file.Path()[strings.LastIndexAny(file.Path(), `/\`)+1:]
+		name := baseName(file.Path())
+		if (file.Renamed && !lang.IsTest(name) || file.Deleted && len(file.Hunks) == 0 && !file.Binary) && isSuite(baseName(file.OldPath)) {
+			return &observe.Flag{Code: observe.WeakensTests, Text: "takes a file of tests out of the test run", File: file.OldPath}
+		}
 		source := exclusionIn(name)
 		if source == "" || file.Created && name != "conftest.py" && name != "pytest.ini" {
 			continue

@@ -98,6 +98,9 @@ func TestWeakensTests(t *testing.T) {
 		"cart.test.ts\n })\n+it.skip('later', () => {\n+  expect(f()).toBe(1)\n+})",
 		"src/cart.rs\n fn sum(n: u8) {\n-    assert!(n > 0);\n }",
 	)
+	if got := flagsOf(t, bug, patch.File{OldPath: "test_a.py", NewPath: "test_a.py.off", Renamed: true}); got != string(observe.WeakensTests) {
+		t.Errorf("a test file that is renamed away gets %q", got)
+	}
 	moved := flagsOf(t, bug, changetest.File("test_a.py", "-def test_sum():\n-    assert total() == 3"), changetest.File("test_b.py", "+def test_sum():\n+    assert total() == 3"))
 	if moved != "" {
 		t.Errorf("a test that moves gets %s", moved)
