@@ -105,6 +105,14 @@ func TestCommentingOutRemoves(t *testing.T) {
 	}
 }
 
+func TestFilesBesideANewOneAreRead(t *testing.T) {
+	script := File("reproduce.py", "+run()")
+	script.OldPath, script.Created = "", true
+	if c := Of(script, File("cart.py", "-a()\n+b()")); c.Added() != "b()\nrun()" {
+		t.Errorf("adds %q", c.Added())
+	}
+}
+
 func TestFileOrderDoesNotMatter(t *testing.T) {
 	a, b := File("x/util.py", "+a()"), File("y/util.py", "+b()")
 	if seen(Of(a, b)) != seen(Of(b, a)) {

@@ -29,8 +29,11 @@ func InSource(p *patch.Patch, versions []*Versions) *Change {
 	}
 	all := slices.Clone(parts)
 	parts = slices.DeleteFunc(parts, func(p *part) bool { return p.edits == "" })
+	for _, part := range parts {
+		part.readLoosely()
+	}
 	// Where the loose reading shows no fix, what it overlooked is the fix: "x" to "this.x", a directive, a lock file.
-	for _, reading := range []func(*part){(*part).readLoosely, (*part).readQualifiers, (*part).readAsText, (*part).readRider} {
+	for _, reading := range []func(*part){(*part).readQualifiers, (*part).readAsText, (*part).readRider} {
 		if slices.ContainsFunc(parts, (*part).showsFix) {
 			break
 		}

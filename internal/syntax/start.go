@@ -37,7 +37,7 @@ func Start(lines []string, language lang.Language, top bool) (start State, sure 
 		rivalled := slices.ContainsFunc(fits, func(f fit) bool { return f != best && f.odd == 0 && (f.sound > 0 || best.sound == 0) })
 		return best.start, best.odd == 0 && !rivalled
 	case language.HasBraces() && allStarred(lines):
-		return inComment, code.odd > 0 || slices.ContainsFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "*" })
+		return inComment, code.odd > 0 || slices.ContainsFunc(lines, cannotBeFactor)
 	case language == lang.Python && code.odd > code.sound:
 		return State{`"""`}, false
 	}
@@ -76,6 +76,12 @@ func allStarred(lines []string) bool {
 		}
 	}
 	return starred
+}
+
+// cannotBeFactor reports whether a line that starts with a star is surely no part of a product.
+func cannotBeFactor(line string) bool {
+	rest := strings.Trim(line, " \t*")
+	return rest == "" || rest[0] == '@' || rest[0] == '<' || strings.Contains(rest, " = ")
 }
 
 func fitOf(lines []string, language lang.Language, start State) fit {

@@ -41,7 +41,7 @@ var docsWords = sync.OnceValue(func() docsPatterns {
 		wrong = `(wrong|incorrect|outdated|out of date|stale|misleading|unclear|confusing|inaccurate|obsolete)`
 	)
 	return docsPatterns{
-		title: regexp.MustCompile(`(?i)\b(` + docs + `|typos?|misspel\w+|spelling|undocumented|(broken|dead) links?|` + wrong + ` comments?|comments? .*\b(says?|` + wrong + `))\b|^\W*document\s`),
+		title: regexp.MustCompile(`(?i)\b(` + docs + `|typos?|misspel\w+|spelling|undocumented|(broken|dead) links?|` + wrong + ` comments?|(fix|clarify|update|correct) (the |a )?comments?|(install\w*|setup|usage) instructions|grammar (error|mistake)s?|comments? .*\b(says?|` + wrong + `))\b|^\W*document\s`),
 		// "crashes on an empty docstring", "unlike what the docs say"
 		behaviour: regexp.MustCompile(`(?i)\b(crash\w*|segfault\w*|hangs|\w+(Error|Exception) (on|when|with|for|in|if)|(contrary to|unlike|despite|according to|as described in))\b`),
 		body: regexp.MustCompile(`(?i)\b(typo in the ` + docs + `|` + docs + ` (should|needs? to|must) (be (updated|fixed|corrected|changed)|say|mention|state|explain|read)|` +
