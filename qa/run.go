@@ -22,9 +22,9 @@ type (
 )
 
 // A RunCard moves a judgement from text by the signals of running the tests. Few patches have those,
-// so it is fitted apart, and keeps the base rate of the judgement that it is given.
+// so it is fitted apart. The threshold moves as the score of a patch with the usual signals does.
 type RunCard struct {
-	// Own is what remains of that judgement's distance from its base rate, in log-odds.
+	// Own is the weight of that judgement's log-odds.
 	Own float64 `json:"own"`
 	scorecard.Card
 }
@@ -49,8 +49,10 @@ func (c *RunCard) Apply(j scorecard.Judgement, signals []observe.Signal) scoreca
 	if !slices.ContainsFunc(signals, func(signal observe.Signal) bool { return terms[signal.Name].Name != "" }) {
 		return j
 	}
-	shrunk := func(p float64) float64 { return (1-c.Own)*linear.Logit(j.BaseRate) + c.Own*linear.Logit(p) }
-	j.Probability, j.Threshold = linear.Sigmoid(shrunk(j.Probability)+c.LogOdds(signals)), linear.Sigmoid(shrunk(j.Threshold))
+	moved := func(p float64, signals []observe.Signal) float64 {
+		return linear.Sigmoid(c.Own*linear.Logit(p) + c.LogOdds(signals))
+	}
+	j.Probability, j.Threshold, j.BaseRate = moved(j.Probability, signals), moved(j.Threshold, nil), moved(j.BaseRate, nil)
 	reasons := c.Reasons(signals, terms)
 	for _, reason := range j.Reasons {
 		reason.Effect *= c.Own
@@ -63,10 +65,13 @@ func (c *RunCard) Apply(j scorecard.Judgement, signals []observe.Signal) scoreca
 
 // weighRun is the second stage. It also runs the subjects that text has dropped, since a test's name says more.
 func (m *Model) weighRun(ctx context.Context, task *observe.Task, subjects []*subject) error {
-	if m.settings.Run == nil {
+	observer := m.settings.Replay
+	if m.settings.Run != nil {
+		observer = run.Observer{Runner: m.settings.Run, Ignored: m.settings.IgnoreFlags, LLM: m.settings.LLM}
+	} else if observer == nil {
 		return nil
 	}
-	if err := m.gather(ctx, task, run.Observer{Runner: m.settings.Run, Ignored: m.settings.IgnoreFlags, LLM: m.settings.LLM}); err != nil {
+	if err := m.gather(ctx, task, observer); err != nil {
 		return err
 	}
 	for _, s := range subjects {

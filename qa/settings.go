@@ -28,6 +28,8 @@ type Settings struct {
 	IgnoreFlags []FlagCode
 	// Run, if set, runs the project's tests with each patch. Every task then needs a Source.
 	Run *Runner
+	// Replay stands in for Run with what was found earlier, as in training.
+	Replay observe.Observer
 	// LLM, if set, is sent the report, the patches and the source around them, and reviews them side by side.
 	LLM *chat.Client
 	// LLMWeight is how far the review counts, from 0 to 1. If it is nil, training or a built-in test decides.

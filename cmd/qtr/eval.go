@@ -51,7 +51,7 @@ Protocols:
 	flags.BoolVar(&fresh, "fresh", false, "neither use nor keep finished folds")
 	outputs := addEvalOutputs(command, "write each row's held-out score to this JSON Lines `file`",
 		"write an HTML page, SVG figures, and CSV and LaTeX tables to this `folder`")
-	review := addEvalReviewFlags(command)
+	review, runs := addEvalReviewFlags(command), addStoredRunsFlag(command)
 	cobra.CheckErr(command.MarkFlagRequired("corpus"))
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -74,10 +74,13 @@ Protocols:
 			return usageErrorf("%w", err)
 		}
 		run, err := review.choose(command, options)
+		if err == nil {
+			run, err = runs.choose(command, options, run)
+		}
 		if err != nil {
 			return err
 		}
-		if err := outputs.check(slices.Concat(options.Against, options.Models, corpus.Files(corpusDir))...); err != nil {
+		if err := outputs.check(slices.Concat(options.Against, options.Models, []string{runs.path}, corpus.Files(corpusDir))...); err != nil {
 			return err
 		}
 		if !fresh {

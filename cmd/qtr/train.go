@@ -35,7 +35,7 @@ With --llm, the model also learns how far that LLM's reviews should count.`,
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of all random choices")
 	flags.IntVar(&options.Epochs, "epochs", 0, "stop the QA network after at most `n` passes")
 	method := addChoice(command, "model", "the method to train", string(qa.Default), string(qa.Quatrain))
-	llm := addLLMFlags(command)
+	llm, runs := addLLMFlags(command), addStoredRunsFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if dir == "" || out == "" {
 			return usageErrorf("give --corpus and --out")
@@ -43,12 +43,15 @@ With --llm, the model also learns how far that LLM's reviews should count.`,
 		if layers < 0 || options.Epochs < 0 {
 			return usageErrorf("--layers and --epochs cannot be negative")
 		}
-		if err := checkOutputFile("--out", out, corpus.Files(dir)...); err != nil {
+		if err := checkOutputFile("--out", out, append(corpus.Files(dir), runs.path)...); err != nil {
 			return err
 		}
 		ctx := command.Context()
 		var err error
 		if options.LLM, err = llm.client(); err != nil {
+			return err
+		}
+		if options.Runs, err = runs.read(); err != nil {
 			return err
 		}
 		labelled, err := loadCorpus(ctx, dir)

@@ -17,6 +17,7 @@ type Project struct {
 	sandbox *Sandbox
 	// dir is the user's folder, and scratch holds the cells.
 	dir, scratch, script string
+	hold                 *os.File
 	view                 *view
 	caches               []cache
 	hidden               []string
@@ -34,7 +35,7 @@ func (s *Sandbox) Open(dir, script string, fill func(tree string) error) (_ *Pro
 		return nil, nil, err
 	}
 	p := &Project{sandbox: s, dir: dir, script: script, view: newView(s.user, dir, script), variables: s.user.variables()}
-	if p.scratch, err = os.MkdirTemp("", ScratchPrefix); err != nil {
+	if p.scratch, p.hold, err = newScratch(); err != nil {
 		return nil, nil, err
 	}
 	first, err := p.furnish(fill)
@@ -45,11 +46,11 @@ func (s *Sandbox) Open(dir, script string, fill func(tree string) error) (_ *Pro
 	return p, first, nil
 }
 
-// ScratchPrefix starts the name of a project's temporary folder.
-const ScratchPrefix = "qtr-run-"
-
 // Close removes the cells.
-func (p *Project) Close() { removeAll(p.scratch) }
+func (p *Project) Close() {
+	removeAll(p.scratch)
+	_ = p.hold.Close()
+}
 
 // standIns are the files that a sandbox shows in place of the machine's.
 var standIns = map[string]string{

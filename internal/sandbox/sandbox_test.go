@@ -302,3 +302,24 @@ func TestWithoutBubblewrap(t *testing.T) {
 		}
 	}
 }
+
+func TestCopiesOfAKilledProgramAreRemoved(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	open := func() (string, *os.File) {
+		dir, held, err := newScratch()
+		if err == nil {
+			err = os.Chtimes(dir, time.Time{}, time.Now().Add(-time.Hour))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = held.Close() })
+		return dir, held
+	}
+	inUse, _ := open()
+	left, held := open()
+	_ = held.Close()
+	if open(); !exists(inUse) || exists(left) {
+		t.Errorf("the folder in use exists: %v; the one left behind: %v", exists(inUse), exists(left))
+	}
+}

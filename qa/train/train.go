@@ -25,6 +25,8 @@ type Options struct {
 	Epochs int
 	// LLM, if set, reviews some held-out patches, and the default method learns how far to trust it.
 	LLM *chat.Client
+	// Runs, if set, teach the default method how to weigh the signals of running the tests.
+	Runs Runs
 }
 
 // Model makes a model from a corpus. It leaves out reserved bugs, and rows marked non-commercial or peer-only.
@@ -33,8 +35,8 @@ func Model(ctx context.Context, c *corpus.Corpus, options Options) (*qa.Model, e
 	case qa.Default:
 		return trainDefault(ctx, c, options)
 	case qa.Quatrain:
-		if options.LLM != nil {
-			return nil, errors.New("only the default method can be trained with an LLM")
+		if options.LLM != nil || options.Runs != nil {
+			return nil, errors.New("only the default method can be trained with an LLM or with runs")
 		}
 		return trainQuatrain(ctx, c, options)
 	default:
@@ -60,12 +62,16 @@ func trainDefault(ctx context.Context, c *corpus.Corpus, options Options) (*qa.M
 			return nil, err
 		}
 	}
+	runCard, err := trainer.fitRunCard(ctx, c)
+	if err != nil {
+		return nil, err
+	}
 	model, err := trainer.Fit(ctx, options.Seed, func(string) bool { return false })
-	if err != nil || weights == nil {
+	if err != nil {
 		return model, err
 	}
 	card := model.Card()
-	card.Blend = weights
+	card.Blend, card.Run = weights, runCard
 	return model.WithCard(card), nil
 }
 

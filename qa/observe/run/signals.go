@@ -16,6 +16,7 @@ const (
 	agreement        = "behaviour-agreement"
 	breadth          = "behaviour-breadth"
 	groupShare       = "behaviour-group"
+	excess           = "behaviour-excess"
 	oddException     = "odd-exception"
 )
 
@@ -28,6 +29,7 @@ func Terms() []observe.Term {
 		{Name: agreement, Prior: observe.Favours, High: "gives the same results as its rivals", Low: "gives other results than its rivals"},
 		{Name: breadth, Prior: observe.Favours, High: "changes the results that its rivals change", Low: "leaves results as they were that its rivals change"},
 		{Name: groupShare, Prior: observe.Favours, High: "no input tried tells it from several rivals", Low: "some input tells it from most rivals"},
+		{Name: excess, Prior: observe.Against, High: "changes results that most rivals leave as they were"},
 		{Name: oddException, Prior: observe.Against, High: "throws on an input that the old code and most rivals handle"},
 	}
 }
@@ -75,7 +77,7 @@ func rivalSignals(i int, tried []int, groups map[int]int, inputs []input) []obse
 	if len(tried) < 2 || !slices.ContainsFunc(inputs, func(in input) bool { return slices.ContainsFunc(tried, in.changes) }) {
 		return nil
 	}
-	var alike, group, wide ratio
+	var alike, group, wide, beyond ratio
 	for _, j := range tried {
 		if j == i {
 			continue
@@ -93,12 +95,13 @@ func rivalSignals(i int, tried []int, groups map[int]int, inputs []input) []obse
 	}
 	odd := false
 	for _, in := range inputs {
-		counts, throwers, isShared := map[string]int{}, 0, false
+		counts, changers, throwers, isShared := map[string]int{}, 0, 0, false
 		for _, j := range tried {
 			if _, ok := throws(in.results[j]); ok || in.results[j] == probe.Endless {
 				throwers++
 			}
 			if in.changes(j) {
+				changers++
 				counts[in.results[j]]++
 				isShared = isShared || counts[in.results[j]] > 1
 			}
@@ -106,11 +109,14 @@ func rivalSignals(i int, tried []int, groups map[int]int, inputs []input) []obse
 		if isShared && in.results[i] != "" {
 			wide.add(observe.OneIf(in.changes(i) && counts[in.results[i]] > 1))
 		}
+		if changers > 0 && 2*changers < len(tried) {
+			beyond.add(observe.OneIf(in.changes(i)))
+		}
 		_, before := throws(in.base)
 		_, after := throws(in.results[i])
 		odd = odd || !before && (after || in.results[i] == probe.Endless) && 2*throwers < len(tried)
 	}
-	signals := []observe.Signal{{Name: oddException, Value: observe.OneIf(odd)}}
+	signals := []observe.Signal{{Name: oddException, Value: observe.OneIf(odd)}, {Name: excess, Value: beyond.value()}}
 	for name, r := range map[string]ratio{agreement: alike, breadth: wide, groupShare: group} {
 		if r.count > 0 {
 			signals = append(signals, observe.Signal{Name: name, Value: r.value()})
