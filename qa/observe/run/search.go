@@ -135,24 +135,24 @@ func (s *session) findProbes(ctx context.Context, hosts []*probe.Host) ([]*probe
 		}
 	}
 	marked := probe.Marked(changes, s.suite.Read)
-	reaches := func(t *probe.Trace) bool {
-		return (t.Reached || len(marked) == 0) && t.Took <= quickProbe && len(t.Results) > 0
+	reaches := func(p *probe.Probe, t *probe.Trace) bool {
+		return (t.Reached || len(marked) == 0) && len(t.Results) > 0 && (p.IsExample || t.Took <= quickProbe)
 	}
 	limits := probe.Limits{Each: probeTime, All: s.probingTime()}
 
-	seeds, _, err := s.try(ctx, marked, probe.Seeds(hosts, changes, favoured, s.bug.Title+"\n"+s.bug.Description), limits, reaches)
+	seeds, traces, err := s.try(ctx, marked, probe.Seeds(hosts, changes, favoured, s.bug.Title+"\n"+s.bug.Description), limits, reaches)
 	if err != nil || len(seeds) == 0 {
 		return nil, nil, err
 	}
 	// Each survivor then needs about half as long as the base had here.
 	left := limits.All / 2
-	probes, first, err := s.try(ctx, marked, probe.Vary(seeds, changes), limits, reaches)
+	probes, first, err := s.try(ctx, marked, probe.Vary(seeds, traces, changes), limits, reaches)
 	if err != nil {
 		return nil, nil, err
 	}
 	kept := 0
 	for ; kept < len(probes) && left > 0; kept++ {
-		left -= first[kept].Took
+		left -= min(first[kept].Took, quickProbe)
 	}
 	if kept == 0 {
 		return nil, nil, nil
@@ -172,7 +172,7 @@ func (s *session) findProbes(ctx context.Context, hosts []*probe.Host) ([]*probe
 }
 
 // try runs probes on the base with some files laid over it, and returns those that it keeps, with their traces.
-func (s *session) try(ctx context.Context, files suite.Files, probes []*probe.Probe, limits probe.Limits, keep func(*probe.Trace) bool) (kept []*probe.Probe, traces []*probe.Trace, _ error) {
+func (s *session) try(ctx context.Context, files suite.Files, probes []*probe.Probe, limits probe.Limits, keep func(*probe.Probe, *probe.Trace) bool) (kept []*probe.Probe, traces []*probe.Trace, _ error) {
 	for range maxRepairs + 1 {
 		if len(probes) == 0 {
 			break
@@ -186,7 +186,7 @@ func (s *session) try(ctx context.Context, files suite.Files, probes []*probe.Pr
 		isUnbuilt := len(blamed) > 0 && (p.BuildFailure != "" || p.Records == "")
 		var again []*probe.Probe
 		for i, trace := range probe.ReadTraces(p.Records, len(probes)) {
-			if trace != nil && keep(trace) {
+			if trace != nil && keep(probes[i], trace) {
 				kept, traces = append(kept, probes[i]), append(traces, trace)
 			} else if trace == nil && isUnbuilt && !blamed[i] {
 				again = append(again, probes[i])

@@ -165,7 +165,7 @@ func (l Limits) fill(helper string) string {
 // A numbered probe has its place in a batch, and code that records its checks.
 type numbered struct {
 	number int
-	test   *test
+	*Probe
 	code   string
 }
 
@@ -185,7 +185,7 @@ func Write(probes []*Probe, limits Limits) Batch {
 		for i, c := range p.checks {
 			edits = append(edits, p.host.dialect.record(i, c)...)
 		}
-		byHost[p.host] = append(byHost[p.host], numbered{number, p.test, apply(p.source, 0, edits)})
+		byHost[p.host] = append(byHost[p.host], numbered{number, p, apply(p.source, 0, edits)})
 	}
 	for h, list := range byHost {
 		batch.Tests[h.Path] = h.dialect.write(h, list, Limits{limits.Each, limits.All * time.Duration(len(list)) / time.Duration(len(probes))}, batch.Files)

@@ -134,7 +134,11 @@ func (python) write(h *Host, probes []numbered, limits Limits, files map[string]
 		if lists[function] == nil {
 			order = append(order, function)
 		}
-		lists[function] = append(lists[function], fmt.Sprintf("(%d, %s)", p.number, strconv.QuoteToASCII(p.code)))
+		patience := 1
+		if p.IsExample {
+			patience = 8 // The report's own example is worth waiting for.
+		}
+		lists[function] = append(lists[function], fmt.Sprintf("(%d, %d, %s)", p.number, patience, strconv.QuoteToASCII(p.code)))
 	}
 	for _, t := range h.tests {
 		lastIn[t.whole.parent] = t

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 )
 
 // with returns the probe after an edit.
@@ -36,8 +37,10 @@ type varier struct {
 	sites          map[*Probe][]*node
 }
 
-// Vary returns the seeds, and then variants with one or two changes each.
-func Vary(seeds []*Probe, changes []Change) []*Probe {
+const slowSeed = 30 * time.Millisecond
+
+// Vary returns the seeds, and then variants with one or two changes each. A slow seed gets few.
+func Vary(seeds []*Probe, traces []*Trace, changes []Change) []*Probe {
 	v := &varier{rand.New(rand.NewPCG(1, 2)), pool{}, map[*Host][]string{}, map[*Host][]string{}, map[*Probe][]*node{}}
 	add := func(literals []literal) {
 		for _, l := range literals {
@@ -51,10 +54,10 @@ func Vary(seeds []*Probe, changes []Change) []*Probe {
 	seeds = seeds[:min(len(seeds), most/3)]
 	var lots []*Probe
 	seen := map[string]bool{}
-	for _, p := range seeds {
+	for i, p := range seeds {
 		seen[p.source] = true
 		if len(v.sitesOf(p)) > 0 {
-			lots = append(lots, slices.Repeat([]*Probe{p}, p.weight)...)
+			lots = append(lots, slices.Repeat([]*Probe{p}, max(1, 4*p.weight/(1+int(traces[i].Took/slowSeed))))...)
 		}
 		for _, n := range v.sitesOf(p) {
 			if l := literalOf(n); l.kind != 0 && p.weight > 1 {

@@ -94,13 +94,13 @@ class Probe:
                 found[name[0]] = find(name[0], module)
 
 
-def run(probes: list[tuple[int, str]], module: dict[str, Any], fixtures: dict[str, Any]) -> None:
+def run(probes: list[tuple[int, int, str]], module: dict[str, Any], fixtures: dict[str, Any]) -> None:
     global spent
-    for number, source in probes:
+    for number, patience, source in probes:
         if number in done:
             continue
         done.add(number)
-        if spent > ALL * (0.25 + 0.75 * len(done) / COUNT):
+        if patience == 1 and spent > ALL * (0.25 + 0.75 * len(done) / COUNT):
             continue
         probe, modules, start = Probe(number), len(sys.modules), time.process_time()
         builtins.__dict__["qtr_reached"] = False
@@ -108,13 +108,13 @@ def run(probes: list[tuple[int, str]], module: dict[str, Any], fixtures: dict[st
 
         def expire(*_: object, modules: int = modules, start: float = start) -> None:
             # An import that is cut short would spoil every later probe.
-            if len(sys.modules) == modules or time.process_time() - start > EACH + 2:
+            if len(sys.modules) == modules or time.process_time() - start > 4:
                 raise Endless
 
         signal.signal(signal.SIGPROF, expire)
         try:
             try:
-                signal.setitimer(signal.ITIMER_PROF, EACH, 0.05)
+                signal.setitimer(signal.ITIMER_PROF, EACH * patience, 0.05)
                 with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
                     warnings.simplefilter("ignore")
                     probe.execute(source, module, fixtures)
@@ -125,8 +125,8 @@ def run(probes: list[tuple[int, str]], module: dict[str, Any], fixtures: dict[st
         except BaseException as error:
             probe.note("throws " + type(error).__name__)
         took = time.process_time() - start
-        if len(sys.modules) == modules:
+        if len(sys.modules) == modules and patience == 1:
             spent += took
         reached = int(builtins.__dict__["qtr_reached"])
         with open(RECORDS, "a", encoding="utf-8", errors="replace") as records:
-            records.write("".join(probe.lines) + f"E\t{number}\t{reached}\t{int(min(took, EACH) * 1e6)}\n")
+            records.write("".join(probe.lines) + f"E\t{number}\t{reached}\t{int(took * 1e6)}\n")
