@@ -136,7 +136,7 @@ func (s *session) findProbes(ctx context.Context, hosts []*probe.Host) ([]*probe
 	}
 	marked := probe.Marked(changes, s.suite.Read)
 	reaches := func(p *probe.Probe, t *probe.Trace) bool {
-		return (t.Reached || len(marked) == 0) && len(t.Results) > 0 && (p.IsExample || t.Took <= quickProbe)
+		return (t.Reach != probe.Nowhere || len(marked) == 0) && len(t.Results) > 0 && (p.IsExample || t.Took <= quickProbe)
 	}
 	limits := probe.Limits{Each: probeTime, All: s.probingTime()}
 

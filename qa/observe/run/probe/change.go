@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -100,24 +99,41 @@ func (c Change) Names() (names []string) {
 	return names
 }
 
+// A Reach says how near to the changes a probe got.
+type Reach int
+
+// A function is marginal if few patches change it, or only among many others.
+const (
+	Nowhere Reach = iota
+	Marginal
+	Central
+)
+
 // Marked returns the old files with a statement at the start of each changed function, by which a probe knows that it got there.
 func Marked(changes []Change, read func(file string) []byte) map[string][]byte {
-	marks, files := map[string]map[int]edit{}, map[string][]byte{}
+	type place struct {
+		file  string
+		start int
+	}
+	bodies, votes, most := map[place]*node{}, map[place]float64{}, 0.0
 	for _, change := range changes {
-		d := dialectOf(change.Path)
-		if d == nil || len(change.functions) == 0 {
-			continue
-		}
-		if marks[change.Path] == nil {
-			marks[change.Path] = map[int]edit{}
-		}
-		source := string(read(change.Path))
 		for _, f := range change.functions {
-			marks[change.Path][f.body.start] = d.mark(change.Path, source, f.body, files)
+			if at := (place{change.Path, f.body.start}); dialectOf(at.file) != nil {
+				bodies[at], votes[at] = f.body, votes[at]+1/float64(len(change.functions))
+				most = max(most, votes[at])
+			}
 		}
 	}
-	for file, edits := range marks {
-		files[file] = []byte(apply(string(read(file)), 0, slices.Collect(maps.Values(edits))))
+	edits, files := map[string][]edit{}, map[string][]byte{}
+	for at, body := range bodies {
+		reach := Marginal
+		if 3*votes[at] >= most {
+			reach = Central
+		}
+		edits[at.file] = append(edits[at.file], dialectOf(at.file).mark(at.file, string(read(at.file)), body, reach, files))
+	}
+	for file := range edits {
+		files[file] = []byte(apply(string(read(file)), 0, edits[file]))
 	}
 	return files
 }

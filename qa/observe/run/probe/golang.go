@@ -107,8 +107,17 @@ func (golang) write(h *Host, probes []numbered, limits Limits, files map[string]
 	return name
 }
 
-func (golang) mark(file, source string, body *node, files map[string][]byte) edit {
-	files[path.Join(path.Dir(file), "qtr_reached.go")] = fmt.Appendf(nil,
-		"package %s\n\nimport \"os\"\n\nfunc qtrReached() { os.Setenv(\"QTR_REACHED\", \"1\") }\n", packageOf(source))
-	return insertion(body.start+1, " qtrReached();")
+func (golang) mark(file, source string, body *node, reach Reach, files map[string][]byte) edit {
+	const reached = `package %s
+
+import "os"
+
+func qtrReached(reach string) {
+	if os.Getenv("QTR_REACHED") < reach {
+		os.Setenv("QTR_REACHED", reach)
+	}
+}
+`
+	files[path.Join(path.Dir(file), "qtr_reached.go")] = fmt.Appendf(nil, reached, packageOf(source))
+	return insertion(body.start+1, fmt.Sprintf(` qtrReached("%d");`, reach))
 }

@@ -154,10 +154,10 @@ func (java) write(h *Host, probes []numbered, limits Limits, files map[string][]
 	return "testQtrProbes"
 }
 
-func (java) mark(_, _ string, body *node, _ map[string][]byte) edit {
+func (java) mark(_, _ string, body *node, reach Reach, _ map[string][]byte) edit {
 	at := body.start + 1
 	if first := body.child(0); first.is("explicit_constructor_invocation") {
 		at = first.end
 	}
-	return insertion(at, `java.lang.System.setProperty("qtr.reached", "");`)
+	return insertion(at, fmt.Sprintf(`java.lang.System.setProperty("qtr.reached%d", "");`, reach))
 }

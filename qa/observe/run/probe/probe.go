@@ -29,7 +29,7 @@ type dialect interface {
 	// write adds the host's file with the probes, and any helper, to files. It returns the name of the test that runs them.
 	write(h *Host, probes []numbered, limits Limits, files map[string][]byte) string
 	// mark returns the edit that makes a function tell probes that they reached it.
-	mark(file, source string, body *node, files map[string][]byte) edit
+	mark(file, source string, body *node, reach Reach, files map[string][]byte) edit
 	// most is the number of probes that are worth building at once.
 	most() int
 }
@@ -166,7 +166,7 @@ func (l Limits) fill(helper string) string {
 type numbered struct {
 	number int
 	*Probe
-	code   string
+	code string
 }
 
 // A Batch is a list of probes, written out.

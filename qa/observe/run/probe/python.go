@@ -165,8 +165,8 @@ func (python) write(h *Host, probes []numbered, limits Limits, files map[string]
 	return "test_qtr_probes"
 }
 
-func (python) mark(_, source string, body *node, _ map[string][]byte) edit {
-	const mark = `__import__("builtins").qtr_reached = True`
+func (python) mark(_, source string, body *node, reach Reach, _ map[string][]byte) edit {
+	mark := fmt.Sprintf(`__import__("builtins").qtr_reached%d = True`, reach)
 	first := body.child(0)
 	if first.child(0).is("string") && len(body.children) > 1 {
 		first = body.child(1)

@@ -15,8 +15,8 @@ const (
 
 // A Trace is what one probe did on one version of the code.
 type Trace struct {
-	// Reached says that it entered a function that [Marked] marked.
-	Reached bool
+	// Reach is Nowhere unless the code is [Marked].
+	Reach   Reach
 	Took    time.Duration
 	Results []Result
 }
@@ -32,8 +32,8 @@ type Result struct {
 
 // ReadTraces reads what a batch of n probes recorded. A probe that did not run to its end has none.
 //
-// The lines are "R", the probe, the check, the value and the arguments; and "E", the probe, whether it
-// reached a mark and its microseconds. Tabs part the fields.
+// The lines are "R", the probe, the check, the value and the arguments; and "E", the probe, its
+// reach and its microseconds. Tabs part the fields.
 func ReadTraces(records string, n int) []*Trace {
 	traces, results := make([]*Trace, n), make([][]Result, n)
 	for line := range strings.Lines(records) {
@@ -47,7 +47,8 @@ func ReadTraces(records string, n int) []*Trace {
 		}
 		if fields[0] == "E" {
 			micros, _ := strconv.Atoi(fields[3])
-			traces[number] = &Trace{Reached: fields[2] == "1", Took: time.Duration(micros) * time.Microsecond, Results: results[number]}
+			reach, _ := strconv.Atoi(fields[2])
+			traces[number] = &Trace{Reach: Reach(reach), Took: time.Duration(micros) * time.Microsecond, Results: results[number]}
 			continue
 		}
 		result := Result{Value: fields[3], arguments: fields[4:]}

@@ -51,13 +51,27 @@ func Vary(seeds []*Probe, traces []*Trace, changes []Change) []*Probe {
 		add(change.constants)
 	}
 	most := seeds[0].host.dialect.most()
-	seeds = seeds[:min(len(seeds), most/3)]
+	// A seed that reaches the central changes is worth many that do not.
+	worth := map[*Probe]int{}
+	for i, p := range seeds {
+		if worth[p] = 2 * p.weight; traces[i].Reach == Central {
+			worth[p] *= 10
+		}
+		worth[p] = max(1, worth[p]/(1+int(traces[i].Took/slowSeed)))
+	}
+	seeds = slices.SortedStableFunc(slices.Values(seeds), func(a, b *Probe) int {
+		if a.IsExample != b.IsExample {
+			return map[bool]int{true: -1, false: 1}[a.IsExample]
+		}
+		return worth[b] - worth[a]
+	})
+	seeds = seeds[:min(len(seeds), most/5)]
 	var lots []*Probe
 	seen := map[string]bool{}
-	for i, p := range seeds {
+	for _, p := range seeds {
 		seen[p.source] = true
 		if len(v.sitesOf(p)) > 0 {
-			lots = append(lots, slices.Repeat([]*Probe{p}, max(1, 4*p.weight/(1+int(traces[i].Took/slowSeed))))...)
+			lots = append(lots, slices.Repeat([]*Probe{p}, worth[p])...)
 		}
 		for _, n := range v.sitesOf(p) {
 			if l := literalOf(n); l.kind != 0 && p.weight > 1 {

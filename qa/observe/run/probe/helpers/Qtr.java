@@ -110,7 +110,8 @@ final class Qtr implements Runnable {
             }
             Qtr probe = new Qtr(test, numbers[i]);
             current = probe;
-            System.clearProperty("qtr.reached");
+            System.clearProperty("qtr.reached1");
+            System.clearProperty("qtr.reached2");
             Thread thread = new Thread(probe);
             thread.setDaemon(true);
             thread.start();
@@ -131,7 +132,7 @@ final class Qtr implements Runnable {
             }
             long took = endless ? each : probe.nanos;
             spent += took;
-            String reached = System.getProperty("qtr.reached") == null ? "0" : "1";
+            int reached = System.getProperty("qtr.reached2") != null ? 2 : System.getProperty("qtr.reached1") != null ? 1 : 0;
             java.io.OutputStream records = new java.io.FileOutputStream(System.getenv("HOME") + "/.qtr/records", true);
             records.write((lines + "E\t" + probe.number + "\t" + reached + "\t" + took / 1000 + "\n").getBytes("UTF-8"));
             records.close();

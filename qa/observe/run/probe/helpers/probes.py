@@ -54,15 +54,23 @@ def literal(value: Any) -> str:
 
 
 def find(name: str, module: dict[str, Any]) -> Any:
-    """Finds a name that a report uses without importing it, among the project's loaded modules."""
-    root = os.getcwd()
+    """Finds a name that a report uses without defining it, among the project's loaded modules."""
+    root, scopes = os.getcwd(), []
     for key in sorted(sys.modules, key=lambda key: (key.count("."), key)):
         names = getattr(sys.modules[key], "__dict__", {})
-        if str(names.get("__file__")).startswith(root) and "site-packages" not in names["__file__"] and names is not module:
-            if name in names:
-                return names[name]
+        file = str(names.get("__file__"))
+        if file.startswith(root) and "site-packages" not in file:
             if key == name:
                 return sys.modules[key]
+            scopes.append(names)
+    if re.fullmatch(r"[a-z]\d?", name):
+        # Where the project has a variable x that stands for itself, any other letter is one too.
+        for names in [module, *scopes]:
+            if repr(names.get("x")) == "x":
+                return type(names["x"])(name)
+    for names in scopes:
+        if name in names:
+            return names[name]
     raise NameError(name)
 
 
@@ -88,7 +96,7 @@ class Probe:
                 exec(source, names)
                 return
             except NameError as error:
-                name = re.findall(r"'(\w+)'", str(error))
+                name = re.findall(r"'(\w+)'", str(error))[:1]
                 if not name or name[0] in found or not re.search(rf"\b{name[0]}\b", source):
                     raise
                 found[name[0]] = find(name[0], module)
@@ -103,7 +111,7 @@ def run(probes: list[tuple[int, int, str]], module: dict[str, Any], fixtures: di
         if patience == 1 and spent > ALL * (0.25 + 0.75 * len(done) / COUNT):
             continue
         probe, modules, start = Probe(number), len(sys.modules), time.process_time()
-        builtins.__dict__["qtr_reached"] = False
+        vars(builtins).update(qtr_reached1=False, qtr_reached2=False)
         random.seed(0)
 
         def expire(*_: object, modules: int = modules, start: float = start) -> None:
@@ -127,6 +135,6 @@ def run(probes: list[tuple[int, int, str]], module: dict[str, Any], fixtures: di
         took = time.process_time() - start
         if len(sys.modules) == modules and patience == 1:
             spent += took
-        reached = int(builtins.__dict__["qtr_reached"])
+        reached = 2 if vars(builtins)["qtr_reached2"] else int(vars(builtins)["qtr_reached1"])
         with open(RECORDS, "a", encoding="utf-8", errors="replace") as records:
             records.write("".join(probe.lines) + f"E\t{number}\t{reached}\t{int(took * 1e6)}\n")
