@@ -87,7 +87,7 @@ var (
 )
 
 func pythonExamples(h *Host, lines []string) []*Probe {
-	source := strings.Join(pythonStatements(lines), "\n")
+	source := strings.Join(pythonStatements(withCellPrompts(lines)), "\n")
 	// The slicer reads indentation from its host's source.
 	example := *h
 	example.source, example.root = source, parse(h.Path, source)
@@ -111,6 +111,19 @@ func pythonExamples(h *Host, lines []string) []*Probe {
 		}
 	}
 	return slicer{host: &example, statements: example.root.children, assertions: found, blank: "pass"}.probes()
+}
+
+// withCellPrompts repeats a notebook's prompt on the further lines of its cell, which are only indented.
+func withCellPrompts(lines []string) []string {
+	lines, mark := slices.Clone(lines), ""
+	for i, line := range lines {
+		if rest, isIndented := strings.CutPrefix(line, strings.Repeat(" ", len(mark))); isIndented && strings.Contains(mark, "In") && prompt().FindString(line) == "" {
+			lines[i] = mark + rest
+		} else {
+			mark = prompt().FindString(line)
+		}
+	}
+	return lines
 }
 
 // pythonStatements picks what parses as Python from sessions, blocks of code and prose.

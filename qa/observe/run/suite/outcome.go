@@ -54,11 +54,14 @@ func ends(text string, limit int) string {
 	return strings.ToValidUTF8(strings.TrimSpace(text), "")
 }
 
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+
 func (s *Suite) read(cell *sandbox.Cell, request Request, result *sandbox.Result) (*Outcome, error) {
 	o := &Outcome{Status: result.Status, Exceeded: result.Exceeded, Took: result.Took, Tests: map[string]testlog.Test{}}
-	if o.Output = ends(string(result.Output), maxOutput); request.Generated {
+	plain := func(limit int) string { return colourCode().ReplaceAllString(ends(string(result.Output), limit), "") }
+	if o.Output = plain(maxOutput); request.Generated {
 		records, _ := cell.Read("home/" + RecordFile) // A run that did not build has none.
-		o.Output, o.Records = ends(string(result.Output), maxGeneratedOutput), strings.ToValidUTF8(string(records), "?")
+		o.Output, o.Records = plain(maxGeneratedOutput), strings.ToValidUTF8(string(records), "?")
 	}
 	for file := range request.Files {
 		if cell.WasRead(sandbox.Tree + file) {
