@@ -1,6 +1,7 @@
 package candidate
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,8 @@ func (g *gatherer) addRef(c *Candidate, ref string) error {
 		c.Err = errors.New("a ref needs the repository that holds it")
 		return g.add(c, nil)
 	}
-	change, err := g.Project.refChange(g.ctx, ref, g.Ignore)
+	change, warning, err := g.Project.refChange(g.ctx, ref, g.Ignore)
+	c.warning = warning
 	return g.addChange(c, change, err)
 }
 
@@ -70,31 +72,48 @@ func (g *gatherer) addChange(c *Candidate, change *git.Change, err error) error 
 	return g.add(c, nil)
 }
 
-// refChange takes a ref for a revision if it is one, and else for the path or the folder's name of a worktree.
-// It reads no folder but those that git lists.
-func (p *Project) refChange(ctx context.Context, ref string, leaveOut []string) (*git.Change, error) {
+// refChange takes a ref for a revision if it is one, and else for a worktree.
+func (p *Project) refChange(ctx context.Context, ref string, leaveOut []string) (_ *git.Change, warning string, _ error) {
 	repo, base, err := p.trunkCommit(ctx)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
+	roots := p.worktreesCalled(repo, ref)
 	tip, err := repo.Branch(ctx, ref)
-	if err == nil {
-		return repo.BranchChange(ctx, base, tip)
+	switch {
+	case err != nil && len(roots) == 0:
+		return nil, "", fmt.Errorf("%w, and no worktree of that name", err)
+	case err != nil && len(roots) > 1:
+		return nil, "", fmt.Errorf("%d worktrees are called %s; give the whole path", len(roots), ref)
+	case err != nil:
+		change, err := p.workingChange(ctx, roots[0], leaveOut)
+		return change, "", err
 	}
-	roots, _ := p.worktrees() // The error to report is the first.
-	roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool {
-		if filepath.IsAbs(ref) {
-			return filename.Real(ref) != root
-		}
-		return ref != filepath.Base(root) && filename.Real(filepath.Join(repo.Root, ref)) != root
-	})
-	switch len(roots) {
-	case 0:
-		return nil, fmt.Errorf("%w, and no worktree of that name", err)
-	case 1:
-		return p.workingChange(ctx, roots[0], leaveOut)
+	change, err := repo.BranchChange(ctx, base, tip)
+	if err != nil || len(roots) != 1 {
+		return change, "", err
 	}
-	return nil, fmt.Errorf("%d worktrees are called %s; give the whole path", len(roots), ref)
+	// Git names a new worktree's branch for its folder, so the ref may mean either.
+	working, workingErr := p.workingChange(ctx, roots[0], leaveOut)
+	switch {
+	case workingErr != nil || bytes.Equal(working.Diff, change.Diff):
+	case len(change.Diff) == 0:
+		change = working
+	default:
+		warning = fmt.Sprintf("%s was taken for the branch; for the worktree with its uncommitted work, give the path %s", ref, roots[0])
+	}
+	return change, warning, nil
+}
+
+// worktreesCalled returns the worktrees that a path or a folder's name may mean. They are among those that git lists.
+func (p *Project) worktreesCalled(repo *git.Repo, name string) []string {
+	roots, _ := p.worktrees() // Then the name means none.
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(repo.Root, path)
+	}
+	path = filename.Real(path)
+	return slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root != path && filepath.Base(root) != name })
 }
 
 // workingChange reads a worktree of the project, or a clone of it.

@@ -51,7 +51,9 @@ type Candidate struct {
 	path string
 	// reportFile is the bug report that a tool left beside the patch, if any.
 	reportFile string
-	content    stored
+	// warning says what was left out of the candidate, if anything.
+	warning string
+	content stored
 	// entry is an Entry's place in its report, from 0.
 	entry int
 }

@@ -20,7 +20,7 @@ type Parsed struct {
 	// Source, if not nil, is what the patch is to be tried on: at the commit Base or, if that is empty, as it is now.
 	Source *workspace.Tree
 	Base   string
-	// Warning says why Base is not what the user may expect.
+	// Warning says how the patch or its base is not what the user may expect.
 	Warning string
 	Err     error
 }
@@ -56,6 +56,7 @@ func (s *Set) ParseAll(ctx context.Context, candidates []*Candidate, bugBase str
 		if parsed.Err == nil && s.project != nil {
 			parsed.Source = s.project.Tree
 			parsed.Base, parsed.Warning = placer.place(ctx, c, parsed.Patch)
+			parsed.Warning = cmp.Or(c.warning, parsed.Warning)
 		}
 		return ctx.Err()
 	})

@@ -55,6 +55,24 @@ func TestAPatchThatTheCheckoutHoldsIsTriedBeforeIt(t *testing.T) {
 	}
 }
 
+func TestANameThatABranchSharesWithItsWorktree(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start", map[string]string{"a.py": "one()\n"})
+	worktree := *repo
+	worktree.Dir = t.TempDir() + "/fix"
+	repo.Git("worktree", "add", "--quiet", worktree.Dir)
+	for _, wantWarning := range []bool{false, true} {
+		if err := atomicfile.WriteBytes(fmt.Sprint(worktree.Dir, "/", wantWarning, ".py"), []byte("new()\n")); err != nil {
+			t.Fatal(err)
+		}
+		got := parseAll(t, repo.Dir, "", Sources{Refs: []string{"fix"}})[0]
+		if got.Err != nil || len(got.Patch.Files) != 1 || strings.Contains(got.Warning, "uncommitted") != wantWarning {
+			t.Errorf("%+v", got)
+		}
+		worktree.Commit("Save", nil)
+	}
+}
+
 func TestWholeFilesAreComparedWithTheSource(t *testing.T) {
 	const till = "class Till {\n  void ring() {\n    a();\n  }\n}\n"
 	changed := strings.Replace(till, "a()", "b()", 1)
