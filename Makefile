@@ -54,6 +54,7 @@ dist: build notices
 
 # Retrains the patch models inside the binary.
 models: build
+	test ! -e $(DATA)/corpus/RESEARCH.txt # That corpus holds reserved bugs.
 	bin/qtr train --corpus $(DATA)/corpus --out qa/models/default.onnx
 	bin/qtr train --corpus $(DATA)/corpus --model quatrain --out qa/models/quatrain.onnx
 	$(MAKE) build

@@ -43,7 +43,7 @@ func (m *Model) weighText(ctx context.Context, task *observe.Task, subjects []*s
 		s.alone = m.card.Evidence.For(&s.Candidate).Alone.Judge(s.Signals, m.settings.recall())
 		s.among = s.alone
 	}
-	return m.weighAgreement(ctx, task.Without((*observe.Candidate).Hopeless), subjects)
+	return m.weighAgreement(ctx, task.Without((*observe.Candidate).RuledOut), subjects)
 }
 
 // weighAgreement judges the subjects that may be right beside each other, if there are several.
@@ -59,7 +59,7 @@ func (m *Model) weighAgreement(ctx context.Context, rivals *observe.Task, subjec
 		return err
 	}
 	for _, s := range subjects {
-		if !s.Hopeless() {
+		if !s.RuledOut() {
 			s.among = cards.Among.Judge(s.Signals, m.settings.recall())
 		}
 	}

@@ -1,9 +1,6 @@
 package observe
 
 import (
-	"slices"
-	"strings"
-
 	"qtr/data/change"
 	"qtr/internal/syntax"
 )
@@ -20,7 +17,7 @@ type Edit struct {
 func EditOf(c *change.Change) *Edit {
 	e := &Edit{Files: mainFiles(c)}
 	for i := range c.Files {
-		if file := &c.Files[i]; len(e.Files) == 0 || file.Role != e.Files[0].Role || file.Created != e.Files[0].Created || file.Role == change.Test {
+		if file := &c.Files[i]; len(e.Files) == 0 || file.Role != e.Files[0].Role || file.Created != e.Files[0].Created {
 			e.Others = append(e.Others, file)
 		}
 	}
@@ -50,7 +47,6 @@ func (e *Edit) Steps(yield func(change.Step) bool) {
 func mainFiles(c *change.Change) []*change.File {
 	for _, wanted := range []func(*change.File) bool{
 		func(f *change.File) bool { return f.Role == change.Source && !f.Created },
-		func(f *change.File) bool { return f.Role == change.Test && !f.Created && !showsTests(f) }, // as for a statistical "TTest"
 		func(f *change.File) bool { return f.Role == change.Source },
 		func(f *change.File) bool { return f.Role == change.Data },
 		func(f *change.File) bool { return f.Role == change.Documentation },
@@ -66,22 +62,6 @@ func mainFiles(c *change.Change) []*change.File {
 		}
 	}
 	return nil
-}
-
-// showsTests reports whether the hunks of a file hold a check or a test method.
-func showsTests(file *change.File) bool {
-	return slices.ContainsFunc(file.Hunks, func(h change.Hunk) bool {
-		return slices.ContainsFunc(h.Lines, func(l change.Line) bool {
-			return IsCheck(l) || l.Kind == syntax.Function && strings.HasPrefix(l.Name(), "test")
-		})
-	})
-}
-
-// IsCheck reports whether a statement asserts something or marks a test.
-func IsCheck(line change.Line) bool {
-	return line.Kind != syntax.Import && slices.ContainsFunc(line.Tokens, func(t syntax.Token) bool {
-		return strings.HasPrefix(t.Text, "assert") || t.Text == "fail" || t.Text == "expect" || t.Text == "raises" || line.Kind == syntax.Annotation && t.Text == "Test"
-	})
 }
 
 // Minus returns the tokens of a that are left when each token of b cancels an equal one.

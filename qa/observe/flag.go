@@ -38,7 +38,7 @@ func (e *Evidence) Dropped() bool {
 	return slices.ContainsFunc(e.Flags, func(flag Flag) bool { return !flag.Ignored })
 }
 
-// Hopeless reports whether such a flag also shows that the candidate cannot be right.
-func (e *Evidence) Hopeless() bool {
-	return slices.ContainsFunc(e.Flags, func(flag Flag) bool { return !flag.Ignored && flag.Code.Hopeless() })
+// RuledOut is Dropped, less the flag off-topic. Such a candidate is no rival to the others, and teaches no scorecard.
+func (e *Evidence) RuledOut() bool {
+	return slices.ContainsFunc(e.Flags, func(flag Flag) bool { return !flag.Ignored && flag.Code != OffTopic })
 }

@@ -54,9 +54,8 @@ func (t *Topic) Weigh(c *observe.Candidate) observe.Evidence {
 	}
 	logOdds := card.LogOdds(c.Signals)
 	found := observe.Evidence{Signals: []observe.Signal{{Name: Doubt.Name, Value: max(0, limits.Doubt-max(logOdds, limits.Flag-1))}}}
-	// Without its file's name, too little is known of a patch to be sure.
-	if file := c.Edit.Files[0]; logOdds < limits.Flag && file.Name != "" {
-		found.Flags = []observe.Flag{{Code: observe.OffTopic, Text: "has next to nothing in common with the report", File: file.Path}}
+	if logOdds < limits.Flag && c.Has(topic.Unnamed) {
+		found.Flags = []observe.Flag{{Code: observe.OffTopic, Text: "has next to nothing in common with the report", File: c.Edit.Files[0].Path}}
 	}
 	return found
 }

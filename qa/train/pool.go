@@ -42,7 +42,7 @@ func poolsOf(bug []example) []pool {
 
 // besideRivals returns each member's signals with those of agreement, or nil if the pool has fewer than two changes to compare.
 func besideRivals(ctx context.Context, p pool, alone *scorecard.Card) ([][]observe.Signal, error) {
-	task := (&observe.Task{Candidates: candidatesOf(p.members)}).Without((*observe.Candidate).Hopeless)
+	task := (&observe.Task{Candidates: candidatesOf(p.members)}).Without((*observe.Candidate).RuledOut)
 	task.Candidates = slices.CompactFunc(task.Candidates, func(a, b *observe.Candidate) bool { return byChange(a, b) == 0 })
 	if len(task.Candidates) < 2 {
 		return nil, nil

@@ -58,6 +58,9 @@ func tabulate(terms []observe.Term, samples []Sample) []tableRow {
 const (
 	// priorWeight is the weight that a prior of 1 stands for.
 	priorWeight = 0.06
+	// fatalWeight is the least harm that a fatal sign does, before scaling. Studies have labelled
+	// some patches with "if (false)" correct, but no maintainer would take one.
+	fatalWeight = -2.5
 	// stiffness holds weights to their priors, as firmly as some two thousand examples would.
 	stiffness = 300
 	// spreadFloor keeps a rare signal from being scaled up without limit.
@@ -100,9 +103,9 @@ func regress(terms []observe.Term, samples []tableRow, seed uint64) scorecard.Ca
 	for range rounds {
 		r.approximate()
 		for range sweeps {
-			r.step(ones, &card.Bias, observe.Neutral, 1)
+			r.step(ones, &card.Bias, observe.Neutral, 1, 1)
 			for t, term := range terms {
-				r.step(columns[t], &card.Entries[t].Weight, term.Prior, stiffness)
+				r.step(columns[t], &card.Entries[t].Weight, term.Prior, stiffness, scales[t])
 			}
 		}
 	}
@@ -122,7 +125,7 @@ func (r *regression) approximate() {
 }
 
 // step moves one weight to the least of the approximation, on its prior's side of 0.
-func (r *regression) step(column []float64, weight *float64, prior observe.Prior, stiffness float64) {
+func (r *regression) step(column []float64, weight *float64, prior observe.Prior, stiffness, scale float64) {
 	scores, slopes, curvatures := r.scores[:len(column)], r.slopes[:len(column)], r.curvatures[:len(column)]
 	slope, curvature := stiffness*(*weight-priorWeight*float64(prior)), stiffness
 	for i, x := range column {
@@ -131,6 +134,9 @@ func (r *regression) step(column []float64, weight *float64, prior observe.Prior
 	move := -slope / curvature
 	if (*weight+move)*float64(prior) < 0 {
 		move = -*weight
+	}
+	if prior == observe.Fatal && !math.IsInf(scale, 0) {
+		move = min(move, fatalWeight*scale-*weight)
 	}
 	for i, x := range column {
 		scores[i], slopes[i] = scores[i]+move*x, slopes[i]+curvatures[i]*move*x

@@ -12,6 +12,7 @@ import (
 	"qtr/describe"
 	"qtr/internal/fold"
 	"qtr/internal/parallel"
+	"qtr/qa/observe/tamper"
 )
 
 // A row is a labelled description of a patch.
@@ -42,7 +43,7 @@ func describeRows(ctx context.Context, c *corpus.Corpus, patches []*corpus.Patch
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.Place, err)
 		}
-		canonical := change.Of(parsed)
+		canonical := tamper.ForReport(c.Bug(p.Bug).Visible(), change.Of(parsed))
 		rows[i] = row{
 			bug: c.Bug(p.Bug), description: describe.Builtin(canonical), correct: p.Correct(), source: cmp.Or(p.Source, p.Benchmark, "patches"),
 			era: p.Era, byDeveloper: p.Origin == corpus.Developer, patch: parsed, change: canonical,

@@ -139,7 +139,7 @@ func candidatesOf(examples []example) []*observe.Candidate {
 func hasBothLabels(examples []example) bool {
 	seen := map[bool]bool{}
 	for _, e := range examples {
-		seen[e.correct] = seen[e.correct] || !e.Hopeless() && !e.byDeveloper
+		seen[e.correct] = seen[e.correct] || !e.RuledOut() && !e.byDeveloper
 	}
 	return seen[true] && seen[false]
 }
@@ -184,7 +184,7 @@ func fitPair(ctx context.Context, bugs [][]example, seed uint64) (pair *scorecar
 func sampleOf(e example, signals []observe.Signal, rowsOfBug int) Sample {
 	s := Sample{Signals: signals, Correct: e.correct, Dropped: e.Dropped(), Stratum: e.set + " " + e.era, Bug: e.bug, Group: e.group}
 	// Developers' fixes are larger than tools' patches, so learning from them would only teach who wrote a patch.
-	if !e.byDeveloper && !e.Hopeless() {
+	if !e.byDeveloper && !e.RuledOut() {
 		s.Weight = 1 / math.Sqrt(float64(rowsOfBug))
 	}
 	return s

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"slices"
 
-	"qtr/data/change"
 	"qtr/data/corpus"
 	"qtr/internal/parallel"
 	"qtr/qa"
 	"qtr/qa/network"
-	"qtr/qa/observe"
 	"qtr/qa/observe/cue"
+	"qtr/qa/observe/tamper"
 	"qtr/qa/observe/topic"
 	"qtr/qa/scorecard"
 )
@@ -121,14 +120,10 @@ func (t *Trainer) observe(ctx context.Context, taught, rows []row) (*observation
 	}
 	tasks, candidates := tasksOf(rows, relevances)
 	for i, r := range rows {
-		c := candidates[i]
-		if !slices.ContainsFunc(c.Change.Files, func(file change.File) bool { return file.Role != change.Documentation }) {
-			c.Flags = []observe.Flag{{Code: observe.NoChange}}
-		}
-		seen.examples = append(seen.examples, example{Candidate: c, bug: r.bug.ID, group: r.bug.Group, set: r.bug.Set, era: r.era, byDeveloper: r.byDeveloper, correct: r.correct})
+		seen.examples = append(seen.examples, example{Candidate: candidates[i], bug: r.bug.ID, group: r.bug.Group, set: r.bug.Set, era: r.era, byDeveloper: r.byDeveloper, correct: r.correct})
 	}
 	return seen, parallel.For(ctx, len(tasks), func(i int) error {
-		return cmp.Or(tasks[i].Gather(ctx, cue.Observer{}), tasks[i].Gather(ctx, topic.Observer{Vocabulary: &seen.vocabulary}))
+		return cmp.Or(tasks[i].Gather(ctx, tamper.Observer{}), tasks[i].Gather(ctx, cue.Observer{}), tasks[i].Gather(ctx, topic.Observer{Vocabulary: &seen.vocabulary}))
 	})
 }
 

@@ -20,7 +20,7 @@ var conditionCues = []cue{
 			}
 			return observe.Magnitude(n)
 		}},
-	{Term: term("constant_condition", suspect, "has a condition that is always true or always false", ""),
+	{Term: term("constant_condition", fatal, "has a condition that is always true or always false", ""),
 		shows: func(s *site) bool {
 			return s.line.Kind != syntax.Loop && slices.ContainsFunc(s.clauses, clause.isConstant)
 		}},

@@ -56,6 +56,11 @@ var flowCues = []cue{
 		shows: func(s *site) bool {
 			return s.deletes(syntax.Declare, syntax.Assign) && s.hunk.uses[s.line.Name()] > 0
 		}},
+	{Term: term("swallows_everything", fatal, "catches every exception and ignores it", ""),
+		shows: func(s *site) bool {
+			catchesAll := holds(s.line.Tokens, "Exception", "Throwable", "BaseException") || !slices.ContainsFunc(s.line.Tokens, isVariable)
+			return s.inserts(syntax.Catch) && catchesAll && !slices.ContainsFunc(s.Body, func(l change.Line) bool { return l.String() != "pass" && l.Kind != syntax.End })
+		}},
 	{Term: term("swallows_exception", suspect, "catches an exception and carries on", ""),
 		shows: func(s *site) bool {
 			return s.inserts(syntax.Catch) && !slices.ContainsFunc(s.Body, func(l change.Line) bool { return l.Kind == syntax.Throw })

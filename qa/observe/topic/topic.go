@@ -38,8 +38,13 @@ type pair struct {
 	relevance float64
 }
 
-// TestWords names a signal that is measured whenever a bug has failing tests.
-const TestWords = "topic_test_words"
+const (
+	// TestWords names a signal that is measured whenever a bug has failing tests.
+	TestWords = "topic_test_words"
+	// Unnamed is given if the title names neither the patch's file nor its method, and both texts are long enough
+	// to be told apart. No card weighs it.
+	Unnamed = "topic_unnamed"
+)
 
 var measures = []measure{
 	{"topic_network", observe.Favours, 0, func(p pair) float64 { return min(max(linear.Logit(p.relevance), -6), 6) }},
@@ -95,8 +100,17 @@ func (o Observer) Observe(ctx context.Context, task *observe.Task) ([]observe.Ev
 				found[i].Signals = append(found[i].Signals, observe.Signal{Name: m.name, Value: m.value(p)})
 			}
 		}
+		if p.isUnnamed() {
+			found[i].Signals = append(found[i].Signals, observe.Signal{Name: Unnamed, Value: 1})
+		}
 		return nil
 	})
+}
+
+func (p pair) isUnnamed() bool {
+	const fewestInPatch, fewestInReport = 4, 6
+	return len(p.code.files) > 0 && len(p.code.all.stems) >= fewestInPatch && len(p.bug.report.stems)+len(p.bug.tests.stems) >= fewestInReport &&
+		p.code.files.Shared(p.bug.title.names)+p.code.declarations.Shared(p.bug.title.names) == 0
 }
 
 func (p pair) meets(needs need) bool {
