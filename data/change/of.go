@@ -34,7 +34,7 @@ func InSource(p *patch.Patch, versions []*Versions) *Change {
 	}
 	// Where the loose reading shows no fix, what it overlooked is the fix: "x" to "this.x", a directive, a lock file.
 	for _, reading := range []func(*part){(*part).readQualifiers, (*part).readAsText, (*part).readRider} {
-		if slices.ContainsFunc(parts, (*part).showsFix) {
+		if showsFix(parts) {
 			break
 		}
 		for _, part := range parts {
@@ -117,7 +117,15 @@ func newPart(written patch.File) *part {
 
 func (p *part) isSeen() bool { return len(p.Hunks) > 0 || p.Created || p.Deleted || p.Moved }
 
-func (p *part) showsFix() bool { return !p.rides && p.Role <= Data && p.isSeen() }
+// showsFix reports whether a reading has found the fix. A file that comes or goes, such as a scratch script,
+// is the fix only if no source file is edited.
+func showsFix(parts []*part) bool {
+	code := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.rides || p.Role > Data })
+	if edited := slices.DeleteFunc(slices.Clone(code), func(p *part) bool { return p.Created || p.Deleted }); len(edited) > 0 {
+		code = edited
+	}
+	return slices.ContainsFunc(code, (*part).isSeen)
+}
 
 func (p *part) read(reader syntax.Reader) {
 	if len(p.Hunks) == 0 && !p.rides && p.Unseen != Submodule {
