@@ -59,7 +59,7 @@ func TestThePatchsOwnReasonsComeFirst(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, r := range ranked {
-		if slices.ContainsFunc(r.Reasons[:3], func(reason Reason) bool { return strings.Contains(reason.Text, "candidates") }) {
+		if slices.ContainsFunc(r.Reasons[:len(r.Reasons)-2], func(reason Reason) bool { return strings.Contains(reason.Text, "candidate") }) {
 			t.Fatalf("%s has the reasons %+v", r.ID, r.Reasons)
 		}
 	}
