@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -170,7 +171,7 @@ func (c *Cell) process(command Command) (*exec.Cmd, error) {
 		arguments, err = c.arguments()
 	} else {
 		start = "mark=" + rand.Text() + "\n" + guard + start
-		err = c.redirect(variables)
+		script, err = c.redirect(script, variables), makeFolders(c.passing())
 	}
 	arguments = slices.Concat(arguments, []string{"/bin/sh", "-c", start, "sh", script, "sh"}, command.Arguments)
 	process := exec.Command(arguments[0], arguments[1:]...)
@@ -184,17 +185,17 @@ func (c *Cell) process(command Command) (*exec.Cmd, error) {
 
 // redirect points an unconfined command away from the user's folders. The copy cannot be at the project's path,
 // so Python must find it before an editable install does.
-func (c *Cell) redirect(variables map[string]string) error {
-	variables["TMPDIR"] = c.passing()
-	variables["PYTHONPYCACHEPREFIX"] = filepath.Join(c.project.scratch, "caches", "python")
-	var paths []string
-	for _, path := range filepath.SplitList(variables["PYTHONPATH"]) {
-		if within(path, c.project.dir) {
-			path = c.tree() + strings.TrimPrefix(path, c.project.dir)
-		}
-		paths = append(paths, path)
+func (c *Cell) redirect(script string, variables map[string]string) string {
+	inProject := regexp.MustCompile(`(^|[\s'"=:])` + regexp.QuoteMeta(c.project.dir) + `($|[\s'"/:;&|)])`)
+	toCopy := func(text string) string {
+		return inProject.ReplaceAllString(text, "${1}"+strings.ReplaceAll(c.tree(), "$", "$$")+"${2}")
 	}
-	variables["PYTHONPATH"] = strings.Join(append(paths, filepath.Join(c.tree(), "src"), c.tree()), ":")
+	for name, value := range variables {
+		variables[name] = toCopy(value)
+	}
+	variables["PYTHONPATH"] = strings.TrimPrefix(variables["PYTHONPATH"]+":"+filepath.Join(c.tree(), "src")+":"+c.tree(), ":")
+	variables["PYTHONPYCACHEPREFIX"] = filepath.Join(c.home(), ".cache", "python")
 	variables["GRADLE_USER_HOME"] = filepath.Join(c.home(), ".gradle")
-	return makeFolders(c.passing())
+	variables["TMPDIR"] = c.passing()
+	return toCopy(script)
 }

@@ -98,6 +98,13 @@ func TestCopyAppearsAtTheProjectsPath(t *testing.T) {
 	}
 }
 
+func TestUnconfinedCommandThatNamesTheProjectGetsTheCopy(t *testing.T) {
+	f := newFixture(t, true)
+	if got := f.run(fmt.Sprintf("cd '%s' && echo changed > '%[1]s/file.txt' && cat file.txt", f.project)); got != "changed" || f.read("my project/file.txt") != "original" {
+		t.Errorf("printed %q, and left %q", got, f.read("my project/file.txt"))
+	}
+}
+
 func TestSecretsStayOutside(t *testing.T) {
 	f := newFixture(t, false)
 	f.write("tool/pyvenv.cfg", "")

@@ -3,6 +3,8 @@ package sandbox
 import (
 	"bytes"
 	"os"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,19 +26,31 @@ func usage(root int) (processes int, memory int64) {
 		queue = append(queue, children[queue[0]]...)
 		delete(children, queue[0])
 		processes++
-		memory += heldMemory(queue[0])
+		// Mapped files do not count: processes share them, and the kernel can drop them.
+		memory += bytesIn("/proc/"+queue[0]+"/status", "RssAnon:", "RssShmem:")
 	}
 	return processes, memory
 }
 
-// heldMemory leaves out mapped files, which processes share and the kernel can drop.
-func heldMemory(pid string) (total int64) {
-	status, _ := os.ReadFile("/proc/" + pid + "/status")
+// bytesIn adds up the named sizes in a file of /proc.
+func bytesIn(file string, names ...string) (total int64) {
+	status, _ := os.ReadFile(file)
 	for line := range strings.Lines(string(status)) {
-		if strings.HasPrefix(line, "RssAnon:") || strings.HasPrefix(line, "RssShmem:") {
-			kilobytes, _ := strconv.ParseInt(strings.Fields(line)[1], 10, 64)
+		if fields := strings.Fields(line); len(fields) > 1 && slices.Contains(names, fields[0]) {
+			kilobytes, _ := strconv.ParseInt(fields[1], 10, 64)
 			total += kilobytes << 10
 		}
 	}
 	return total
+}
+
+// Capacity returns how many commands the machine can run at once. One more than it has cores fills the gaps
+// while a command waits, or while the last long ones finish.
+func Capacity() int {
+	const usualMemory = 3 << 29
+	capacity := runtime.GOMAXPROCS(0) + 1
+	if total := bytesIn("/proc/meminfo", "MemTotal:"); total > 0 {
+		return max(1, min(capacity, int(total/usualMemory)))
+	}
+	return capacity
 }

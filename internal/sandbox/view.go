@@ -69,6 +69,9 @@ func newView(u user, project, script string) *view {
 	for _, dir := range filepath.SplitList(u["PATH"]) {
 		v.addPrograms(dir)
 	}
+	for _, dir := range filepath.SplitList(u["PYTHONPATH"] + ":" + u["LD_LIBRARY_PATH"]) {
+		v.add(dir)
+	}
 	for _, word := range slices.Concat(usualPrograms, words(script)) {
 		if !filepath.IsAbs(word) {
 			word = u.lookPath(word)

@@ -34,6 +34,8 @@ type Run struct {
 	Failing []string `json:"failing"`
 	// Signals are what the runs add to the score. They are costly, so results keep them for training and evaluation.
 	Signals map[string]float64 `json:"signals,omitempty"`
+	// Notes are the other findings, for a reviewer. They quote what the patch's code printed.
+	Notes []string `json:"-"`
 }
 
 // A Witness is an input on which a candidate differs from a rival or from the unpatched code.

@@ -18,7 +18,7 @@ import (
 type edit struct {
 	// code has the changes to the product, tests those to tests, and both has both.
 	code, tests, both suite.Files
-	// withheld are the changes to how tests are run, and opaque those that the diff does not spell out. Neither is laid.
+	// withheld are the changes to how tests are run, and opaque those to anything but a file's text. Neither is laid.
 	withheld, opaque []string
 	changes          []probe.Change
 	// isLocal says that only the bodies of functions change.
@@ -33,7 +33,7 @@ func split(files []workspace.File, command string) edit {
 			after = []byte{}
 		}
 		switch {
-		case file.Opaque && !file.Deleted:
+		case !file.Deleted && (file.Opaque || !file.Created && bytes.Equal(file.Before, file.After)):
 			e.opaque = append(e.opaque, file.Path)
 			continue
 		case isSetup(file, command):

@@ -92,7 +92,7 @@ func (s *session) addWarnings(c *contender) {
 		c.warn("the tests ran without its change to %s, which sets them up", strings.Join(c.withheld, ", "))
 	}
 	if len(c.opaque) > 0 {
-		c.warn("the tests ran without its change to %s, which the diff does not spell out", strings.Join(c.opaque, ", "))
+		c.warn("the tests ran without its change to %s, which is to a binary file, a link or a mode", strings.Join(c.opaque, ", "))
 	}
 	if c.hasOwnBuild {
 		c.warn("the old tests do not build with it, so its own versions of them were run")
@@ -118,6 +118,12 @@ func (s *session) conclude(context.Context) error {
 		}
 		if c.sharedTaken > 0 {
 			c.found.Signals = append(c.found.Signals, observe.Signal{Name: failsShared, Value: float64(c.sharedFailed) / float64(c.sharedTaken)})
+		}
+		c.found.Run.Notes = slices.Clone(c.found.Warnings)
+		for _, signal := range c.found.Signals {
+			if signal.Value > 0 && (signal.Name == exampleCrashes || signal.Name == exampleUnchanged) {
+				c.found.Run.Notes = append(c.found.Run.Notes, Terms()[slices.IndexFunc(Terms(), func(t observe.Term) bool { return t.Name == signal.Name })].High)
+			}
 		}
 		for i, signal := range c.found.Signals {
 			if i == 0 {

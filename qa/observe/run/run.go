@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -60,8 +59,7 @@ func New(ctx context.Context, options Options) (*Runner, error) {
 		return nil, err
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	// One more run than cores fills the gaps while a run waits, or while the last long ones finish.
-	workers := runtime.GOMAXPROCS(0) + 1
+	workers := sandbox.Capacity()
 	return &Runner{options, box, workers, semaphore.NewWeighted(int64(workers))}, nil
 }
 

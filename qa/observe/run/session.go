@@ -128,6 +128,9 @@ func (s *session) finishBase(ctx context.Context) error {
 
 func (s *session) checkBase(p pass) error {
 	if problem := p.Trouble(); problem != "" {
+		if s.sandbox.Confined() {
+			problem += ". It has no network, and sees only the project, toolchains and package caches"
+		}
 		return &BaseError{problem, p.Output}
 	}
 	return nil
@@ -201,7 +204,8 @@ func (s *session) run(ctx context.Context, request suite.Request) (pass, error) 
 
 func (s *session) fullTime() time.Duration { return s.options.Timeout }
 
-// fairTime is how long a patched run may take before it counts as endless. It allows for a machine that got busy.
+// fairTime is how long a patched run may take before it counts as endless. The base may have had
+// all cores to itself, and the machine may have got busy.
 func (s *session) fairTime(isPart bool) time.Duration {
 	took := s.startTook
 	if whole := s.whole.Load(); whole != nil {
@@ -209,7 +213,7 @@ func (s *session) fairTime(isPart bool) time.Duration {
 	} else if !isPart {
 		return s.options.Timeout
 	}
-	return min(s.options.Timeout, 20*time.Second+5*took)
+	return min(s.options.Timeout, 20*time.Second+took*time.Duration(max(5, 2*s.workers)))
 }
 
 // each does some work for several contenders at once.
