@@ -145,7 +145,7 @@ func hasBothLabels(examples []example) bool {
 }
 
 // doubtWeight is fixed, since the rows that a scorecard learns from are nearly all on topic.
-var doubtWeight = -1.2
+const doubtWeight = -1.4
 
 func fitPair(ctx context.Context, bugs [][]example, seed uint64) (pair *scorecard.Pair, err error) {
 	pair = &scorecard.Pair{}

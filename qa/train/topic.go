@@ -96,14 +96,14 @@ func fitTopic(ctx context.Context, pairings []pairing, vocabulary topic.Vocabula
 }
 
 // The shares of correct patches that are doubted, and flagged as off topic.
-var doubtedShare, flaggedShare = 0.08, 0.022
+const doubtedShare, flaggedShare = 0.07, 0.022
 
 // highestLimits bound those that are fitted, for a corpus too small to tell.
 var highestLimits = scorecard.Limits{Doubt: 0, Flag: -1.5}
 
 // lowestDoubt is about where a patch shares no word with the report. Many fixes of a compiler do
 // not, but without doubt below this, a patch for any other project would pass on its looks alone.
-var lowestDoubt = -1.3
+const lowestDoubt = -1.3
 
 // setLimits finds how low the log-odds of correct patches go: for each family, and for all the bugs that have failing tests.
 func setLimits(t *scorecard.Topic, examples []example, taught map[scorecard.Family][][]example) {

@@ -67,7 +67,7 @@ var editCues = []cue{
 		shows: func(s *site) bool {
 			return s.Action == change.Rewrite && holds(s.added, "long", "double", "float", "int")
 		}},
-	{Term: term("hard_codes", against, "replaces a computed value with a constant", ""),
+	{Term: term("hard_codes", suspect, "replaces a computed value with a constant", ""),
 		shows: func(s *site) bool {
 			return s.Action == change.Rewrite && slices.ContainsFunc(s.removed, isVariable) && isLiteral(s.added)
 		}},
