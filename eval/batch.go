@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"qtr/data/candidate"
 	"qtr/data/corpus"
 	"qtr/data/report"
 	"qtr/internal/parallel"
@@ -22,31 +23,33 @@ type batch struct {
 }
 
 // batchesOf groups the test rows that have a diff by bug. Each era, role and study of detectors has batches of its own.
-func batchesOf(t task) []*batch {
+func batchesOf(t task) []batch {
 	type key struct {
 		bug, era, study string
 		role            role
 	}
-	var batches []*batch
-	batchOf, lastCounted := map[key]*batch{}, map[string]*batch{}
+	var places []int
 	for at, i := range t.test {
-		r := t.rows[i]
-		if r.patch == nil {
-			continue
+		if t.rows[i].patch != nil {
+			places = append(places, at)
 		}
+	}
+	groups := candidate.GroupBy(places, func(at int) key {
+		r := t.rows[t.test[at]]
 		k := key{bug: r.bug.ID, era: r.patch.Era, role: r.role}
 		if r.peer != nil {
 			k.study = r.peer.Set
 		}
-		if batchOf[k] == nil {
-			batchOf[k] = &batch{bug: cmp.Or(r.stranger, r.bug)}
-			batches = append(batches, batchOf[k])
-		}
-		b := batchOf[k]
-		if b.places = append(b.places, at); r.role == counted {
-			lastCounted[k.bug] = b
-		} else if r.role == developerFix && lastCounted[k.bug] != nil {
-			b.rivals = lastCounted[k.bug].places
+		return k
+	})
+	batches, lastCounted := make([]batch, len(groups)), map[*corpus.Bug][]int{}
+	for n, group := range groups {
+		r := t.rows[t.test[group[0]]]
+		switch batches[n] = (batch{bug: cmp.Or(r.stranger, r.bug), places: group}); r.role {
+		case counted:
+			lastCounted[r.bug] = group
+		case developerFix:
+			batches[n].rivals = lastCounted[r.bug]
 		}
 	}
 	return batches
