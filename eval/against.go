@@ -96,22 +96,22 @@ func (s *study) readOther(path string) (other, error) {
 }
 
 // against compares with users' methods, on the rows that each judged.
-func (s *study) against(others []other, ours []*column) document.Section {
+func (l layout) against(others []other, ours []*column) document.Section {
 	section := document.Section{Title: "Other methods", Notes: []string{verdictNote, "Where a file has a score and no verdict, 0.5 or more is a yes."}}
 	for n, o := range others {
 		name := fmt.Sprint("against-", n+1)
 		section.Notes = append(section.Notes, o.warnings...)
-		addTables(&section, s.duel(name, o.name, o.column, ours, s.where(nil)))
+		addTables(&section, l.duel(name, o.name, o.column, ours, l.where(nil)))
 		if o.graded {
-			addTables(&section, s.scoreTables(name, o.name, append(slices.Clone(ours), o.column))...)
+			addTables(&section, l.scoreTables(name, o.name, append(slices.Clone(ours), o.column))...)
 		}
 	}
 	return section
 }
 
 // scoreTables compares the columns' scores on the rows that all of them judged.
-func (s *study) scoreTables(name, title string, columns []*column) []*document.Table {
-	v := s.view(s.judgedByAll(columns))
+func (l layout) scoreTables(name, title string, columns []*column) []*document.Table {
+	v := l.view(l.judgedByAll(columns))
 	if math.IsNaN(v.measure(pooled(stats.AUC), columns[0]).Value()) {
 		return nil
 	}

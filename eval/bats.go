@@ -36,19 +36,19 @@ var cutoffs = []float64{0, 0.5, 0.6, 0.7, 0.8, 0.9}
 func cutoffName(cutoff float64) string { return fmt.Sprint(batsName, " at ", cutoff) }
 
 // coverage shows what BATS gives up, and gains, as its cut-off rises.
-func (s *study) coverage(ctx context.Context) (document.Section, error) {
+func (l layout) coverage(ctx context.Context) (document.Section, error) {
 	table := document.NewTable("bats-cutoffs", "Each cut-off on the rows that it covers", "cut-off", "patches", "bug groups", "coverage",
 		"AUC", "balanced accuracy", "MAP", "MRR", "AUC, words", "MAP, random")
 	for _, cutoff := range cutoffs {
-		columns, err := s.columns(ctx, cutoffName(cutoff))
+		columns, err := l.columns(ctx, cutoffName(cutoff))
 		if err == nil {
-			columns, err = s.withControls(ctx, columns)
+			columns, err = l.withControls(ctx, columns)
 		}
 		if err != nil {
 			return document.Section{}, err
 		}
-		v, own := s.view(s.judgedByAll(columns)), columns[0]
-		table.Add(fmt.Sprint(cutoff), document.Count(len(v.rows)), document.Count(v.groups), document.Number(float64(len(v.rows))/float64(s.counted)),
+		v, own := l.view(l.judgedByAll(columns)), columns[0]
+		table.Add(fmt.Sprint(cutoff), document.Count(len(v.rows)), document.Count(v.groups), document.Number(float64(len(v.rows))/float64(l.counted)),
 			v.estimate(pooled(stats.AUC), own), v.estimate(atThreshold(bats.DefaultThreshold, stats.Confusion.BalancedAccuracy), own),
 			v.estimate(withinBug(stats.MAP), own), v.estimate(withinBug(stats.MRR), own),
 			v.estimate(pooled(stats.AUC), columns[1]), v.estimate(withinBug(stats.MAP), columns[2]))

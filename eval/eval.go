@@ -96,7 +96,6 @@ func Run(ctx context.Context, c *corpus.Corpus, options Options) (*Result, error
 		return nil, err
 	}
 	defer s.close()
-	s.ctx = ctx
 	// A bad file should be named before the long work, not after it.
 	others, err := s.readOthers(ctx, options.Against)
 	if err != nil {
@@ -113,26 +112,27 @@ func Run(ctx context.Context, c *corpus.Corpus, options Options) (*Result, error
 	if err != nil {
 		return nil, err
 	}
+	l := layout{s, ctx}
 	result := &Result{Protocol: options.Protocol, Seeds: options.Seeds, Folds: options.Folds, Rows: s.counted,
 		Metrics:     map[string]map[string]map[string]document.Cell{},
-		Document:    &document.Document{Title: "qtr eval: " + options.Protocol, Notes: s.notes()},
+		Document:    &document.Document{Title: "qtr eval: " + options.Protocol, Notes: l.notes()},
 		Predictions: s.predictions()}
 	add := func(sections ...document.Section) {
 		result.Sections = append(result.Sections, slices.DeleteFunc(sections, func(s document.Section) bool { return len(s.Tables) == 0 })...)
 	}
-	add(s.summary(compared, result.Metrics))
-	add(s.soundness(models, result.Metrics["all"]), s.besidePaper(compared), s.thresholds(models), s.perFold(compared))
+	add(l.summary(compared, result.Metrics))
+	add(l.soundness(models, result.Metrics["all"]), l.besidePaper(compared), l.thresholds(models), l.perFold(compared))
 	if slices.Contains(options.Models, batsName) {
-		section, err := s.coverage(ctx)
+		section, err := l.coverage(ctx)
 		if err != nil {
 			return nil, err
 		}
 		add(section)
 	}
-	add(s.published(compared), s.against(others, compared))
+	add(l.published(compared), l.against(others, compared))
 	for _, e := range experiments() {
 		if slices.Contains(options.Experiments, e.name) {
-			section, err := e.run(s, ctx, compared)
+			section, err := e.run(l, ctx, compared)
 			if err != nil {
 				return nil, fmt.Errorf("experiment %s: %w", e.name, err)
 			}
@@ -142,24 +142,24 @@ func Run(ctx context.Context, c *corpus.Corpus, options Options) (*Result, error
 	return result, ctx.Err()
 }
 
-func (s *study) notes() []string {
-	all := s.view(s.where(nil))
-	seeds := fmt.Sprintf("Seed %d.", s.Seeds[0])
-	if len(s.Seeds) > 1 {
-		seeds = fmt.Sprintf("Figures are means over the seeds %v; curves and plots show the first.", s.Seeds)
+func (l layout) notes() []string {
+	all := l.view(l.where(nil))
+	seeds := fmt.Sprintf("Seed %d.", l.Seeds[0])
+	if len(l.Seeds) > 1 {
+		seeds = fmt.Sprintf("Figures are means over the seeds %v; curves and plots show the first.", l.Seeds)
 	}
 	notes := []string{
-		fmt.Sprintf("%s, in %d folds of whole bug groups. %s", all, s.Folds, seeds),
-		fmt.Sprintf("Brackets hold 95%% intervals from %d resamples of bug groups; ~ marks a difference that is not significant at 0.05.", s.Resamples),
+		fmt.Sprintf("%s, in %d folds of whole bug groups. %s", all, l.Folds, seeds),
+		fmt.Sprintf("Brackets hold 95%% intervals from %d resamples of bug groups; ~ marks a difference that is not significant at 0.05.", l.Resamples),
 		"Controls: words is a bag of words that sees the description but never the report; random is random choice.",
 	}
-	if s.onPairs() {
+	if l.onPairs() {
 		notes = append(notes, "This protocol mostly measures who wrote the patch: see how well words does. The protocol tools is the real job.")
 	}
-	if len(s.Experiments) > 0 {
+	if len(l.Experiments) > 0 {
 		notes = append(notes, "Box plots leave out what lies beyond their whiskers, at 1.5 interquartile ranges.")
 	}
-	for _, name := range s.Models {
+	for _, name := range l.Models {
 		if !slices.Contains(ModelNames(), name) {
 			notes = append(notes, name+" is used as it is, not cross-validated: its figures hold only if it never saw these bugs.")
 		}

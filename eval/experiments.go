@@ -14,18 +14,18 @@ import (
 // An experiment repeats one of the paper's, for the given models and controls.
 type experiment struct {
 	name string
-	run  func(*study, context.Context, []*column) (document.Section, error)
+	run  func(layout, context.Context, []*column) (document.Section, error)
 }
 
 func experiments() []experiment {
 	return []experiment{
-		{"hypothesis", (*study).hypothesis},
-		{"rq1", (*study).foldSizes},
-		{"rq2.1", (*study).descriptionLength},
-		{"rq2.2", (*study).randomReports},
-		{"rq2.3", (*study).generatedDescriptions},
-		{"rq3", (*study).rivals},
-		{"leak", (*study).leak},
+		{"hypothesis", layout.hypothesis},
+		{"rq1", layout.foldSizes},
+		{"rq2.1", layout.descriptionLength},
+		{"rq2.2", layout.randomReports},
+		{"rq2.3", layout.generatedDescriptions},
+		{"rq3", layout.rivals},
+		{"leak", layout.leak},
 	}
 }
 
@@ -39,17 +39,17 @@ func ExperimentNames() []string {
 }
 
 // besidePaper sets the paper's headline figures beside ours.
-func (s *study) besidePaper(columns []*column) document.Section {
-	if !s.onPairs() {
+func (l layout) besidePaper(columns []*column) document.Section {
+	if !l.onPairs() {
 		return document.Section{}
 	}
-	v := s.view(s.judgedByAll(columns))
+	v := l.view(l.judgedByAll(columns))
 	table := document.NewTable("beside-paper", v.String(), header(columns, "metric", "the paper")...)
 	add := func(label string, theirs float64, m metric) {
 		table.Add(label, append([]document.Cell{document.Number(theirs)}, v.across(m, columns)...)...)
 	}
 	note := "The paper's figures are for its 9,135 pairs, its folds and its encoder, BERT-large."
-	if s.Protocol == Generated {
+	if l.Protocol == Generated {
 		add("AUC", 0.774, pooled(stats.AUC))
 		note += " It trained on commit messages and tested on generated text, as the experiment rq2.3 does."
 	} else {
@@ -63,15 +63,15 @@ func (s *study) besidePaper(columns []*column) document.Section {
 }
 
 // foldSizes is what RQ1 adds to the results and thresholds that every run has.
-func (s *study) foldSizes(context.Context, []*column) (document.Section, error) {
-	table := document.NewTable("rq1-fold-sizes", fmt.Sprint("Seed ", s.Seeds[0]), "fold", "training patches", "test patches", "correct test patches", "test bug groups")
+func (l layout) foldSizes(context.Context, []*column) (document.Section, error) {
+	table := document.NewTable("rq1-fold-sizes", fmt.Sprint("Seed ", l.Seeds[0]), "fold", "training patches", "test patches", "correct test patches", "test bug groups")
 	figure := document.Figure{Name: "rq1-fold-sizes", Title: "Patches in each round", X: "Fold", Y: "Patches", Bars: []document.Series{{Name: "training"}, {Name: "test"}}}
-	for held := range s.Folds {
-		test := s.where(func(i int) bool { return s.splits[0].folds[i] == held })
-		table.Add(fmt.Sprint(held+1), document.Count(s.counted-len(test)), document.Count(len(test)),
-			document.Count(countTrue(gather(s.rows, test, labelOf))), document.Count(distinct(gather(s.rows, test, groupOf))))
+	for held := range l.Folds {
+		test := l.where(func(i int) bool { return l.splits[0].folds[i] == held })
+		table.Add(fmt.Sprint(held+1), document.Count(l.counted-len(test)), document.Count(len(test)),
+			document.Count(countTrue(gather(l.rows, test, labelOf))), document.Count(distinct(gather(l.rows, test, groupOf))))
 		figure.Categories = append(figure.Categories, fmt.Sprint(held+1))
-		figure.Bars[0].Values = append(figure.Bars[0].Values, float64(s.counted-len(test)))
+		figure.Bars[0].Values = append(figure.Bars[0].Values, float64(l.counted-len(test)))
 		figure.Bars[1].Values = append(figure.Bars[1].Values, float64(len(test)))
 	}
 	return document.Section{Title: "RQ1: effectiveness", Tables: []*document.Table{table}, Figures: []document.Figure{figure},
@@ -79,42 +79,42 @@ func (s *study) foldSizes(context.Context, []*column) (document.Section, error) 
 }
 
 // rivals is RQ3, less the published verdicts that every run has.
-func (s *study) rivals(ctx context.Context, ours []*column) (document.Section, error) {
+func (l layout) rivals(ctx context.Context, ours []*column) (document.Section, error) {
 	section := document.Section{Title: "RQ3: against other methods", Notes: []string{
 		"Tian et al.'s classifiers read code, so they are trained and tested on the pairs whose diff the corpus has. " +
 			"The paper gives them zeros for the rest; here, having a diff would give the label away.",
 		"BATS and PATCH-SIM are under \"Published verdicts\". The paper counts only the patches that Quatrain alone gets right: " +
 			"2,735 against the random forest, 180 against BATS and 1,856 against PATCH-SIM."}}
-	if len(s.where(func(i int) bool { return s.rows[i].patch != nil })) > 0 {
-		theirs, err := s.columns(ctx, tianLinear, tianForest)
+	if len(l.where(func(i int) bool { return l.rows[i].patch != nil })) > 0 {
+		theirs, err := l.columns(ctx, tianLinear, tianForest)
 		if err != nil {
 			return section, err
 		}
 		ours := slices.DeleteFunc(slices.Clone(ours), func(c *column) bool { return slices.Contains(theirs, c) })
-		addTables(&section, s.scoreTables("rq3-tian", "Pairs with a diff", slices.Concat(ours, theirs))...)
+		addTables(&section, l.scoreTables("rq3-tian", "Pairs with a diff", slices.Concat(ours, theirs))...)
 		for _, rival := range theirs {
-			addTables(&section, s.duel("rq3-"+rival.name, rival.name, rival, ours, s.where(nil)))
+			addTables(&section, l.duel("rq3-"+rival.name, rival.name, rival, ours, l.where(nil)))
 		}
 	}
-	addTables(&section, s.caseStudy("Lang-7", ours)...)
+	addTables(&section, l.caseStudy("Lang-7", ours)...)
 	return section, nil
 }
 
 // caseStudy compares with BATS on one bug, and lists the verdicts on its correct patches.
-func (s *study) caseStudy(bug string, ours []*column) []*document.Table {
-	rival := s.pairVerdicts()[1]
-	rows := onlyJudged(s.where(func(i int) bool { return s.rows[i].bug.ID == bug }), append(slices.Clone(ours), rival))
+func (l layout) caseStudy(bug string, ours []*column) []*document.Table {
+	rival := l.pairVerdicts()[1]
+	rows := onlyJudged(l.where(func(i int) bool { return l.rows[i].bug.ID == bug }), append(slices.Clone(ours), rival))
 	if len(rows) == 0 {
 		return nil
 	}
 	columns := []*column{rival}
 	for _, c := range ours {
 		if !c.coin {
-			columns = append(columns, s.decided(c, rows))
+			columns = append(columns, l.decided(c, rows))
 		}
 	}
-	table := document.NewTable("rq3-case-patches", fmt.Sprintf("The correct patches of %s, seed %d", bug, s.Seeds[0]), header(columns, "patch")...)
-	for _, i := range slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !s.rows[i].correct }) {
+	table := document.NewTable("rq3-case-patches", fmt.Sprintf("The correct patches of %s, seed %d", bug, l.Seeds[0]), header(columns, "patch")...)
+	for _, i := range slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !l.rows[i].correct }) {
 		var cells []document.Cell
 		for _, c := range columns {
 			verdict := string(qa.Drop)
@@ -126,33 +126,33 @@ func (s *study) caseStudy(bug string, ours []*column) []*document.Table {
 			}
 			cells = append(cells, document.Words(verdict))
 		}
-		table.Add(s.rows[i].id, cells...)
+		table.Add(l.rows[i].id, cells...)
 	}
-	return []*document.Table{s.duel("rq3-case", "The case of "+bug, rival, ours, rows), table}
+	return []*document.Table{l.duel("rq3-case", "The case of "+bug, rival, ours, rows), table}
 }
 
 // leak shows what plain 10-fold cross-validation adds, by letting a model meet the test bugs in training.
-func (s *study) leak(ctx context.Context, _ []*column) (document.Section, error) {
+func (l layout) leak(ctx context.Context, _ []*column) (document.Section, error) {
 	section := document.Section{Title: "The leak in row folds", Notes: []string{
 		"The same rows and models under two splits. Row folds put a bug's patches on both sides, so they flatter; nothing else here uses them.",
 		"pair-rf is a random forest on the vectors of both texts. The paper's two runs also differ in their texts and negatives, and it averages its row folds."}}
 	names := []string{pairForest, wordsName}
-	byGroup, err := s.columns(ctx, names...)
+	byGroup, err := l.columns(ctx, names...)
 	if err != nil {
 		return section, err
 	}
-	leaky := *s
-	leaky.splits, leaky.runs, leaky.digest = nil, map[string][]*column{}, s.digest+" by row"
-	for _, seed := range s.Seeds {
-		folds := fold.ByRow(gather(s.rows, s.where(nil), labelOf), s.Folds, seed)
-		leaky.splits = append(leaky.splits, &split{seed, s.rows[:s.counted], folds})
+	leaky := *l.study
+	leaky.splits, leaky.runs, leaky.digest = nil, map[string][]*column{}, l.digest+" by row"
+	for _, seed := range l.Seeds {
+		folds := fold.ByRow(gather(l.rows, l.where(nil), labelOf), l.Folds, seed)
+		leaky.splits = append(leaky.splits, &split{seed, l.rows[:l.counted], folds})
 	}
 	byRow, err := leaky.columns(ctx, names...)
-	s.closers = leaky.closers
+	l.closers = leaky.closers
 	if err != nil {
 		return section, err
 	}
-	v, auc := s.view(s.where(nil)), pooled(stats.AUC)
+	v, auc := l.view(l.where(nil)), pooled(stats.AUC)
 	table := document.NewTable("leak", "AUC on "+v.String(), "model", "row folds", "group folds", "leak", "p")
 	table.Add("the paper's forest", document.Number(0.978), document.Number(0.780), document.Number(0.978-0.780), document.Cell{})
 	for n, name := range names {

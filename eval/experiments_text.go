@@ -31,7 +31,7 @@ func contrast(table *document.Table, label, axis string, first, second document.
 }
 
 // contrastOutcomes compares a value of the rows that each column gets right at 0.5, under the first seed, with the rest.
-func (s *study) contrastOutcomes(section *document.Section, name, title, axis string, columns []*column, rows []int, value func(row) float64) {
+func (l layout) contrastOutcomes(section *document.Section, name, title, axis string, columns []*column, rows []int, value func(row) float64) {
 	table := newContrastTable(name, title, "right", "wrong")
 	for _, c := range columns {
 		if c.coin {
@@ -39,7 +39,7 @@ func (s *study) contrastOutcomes(section *document.Section, name, title, axis st
 		}
 		right, wrong := document.Series{Name: "predicted right"}, document.Series{Name: "predicted wrong"}
 		for _, i := range onlyJudged(rows, []*column{c}) {
-			if r := s.rows[i]; c.scores[0][i] >= 0.5 == r.correct {
+			if r := l.rows[i]; c.scores[0][i] >= 0.5 == r.correct {
 				right.Values = append(right.Values, value(r))
 			} else {
 				wrong.Values = append(wrong.Values, value(r))
@@ -51,27 +51,27 @@ func (s *study) contrastOutcomes(section *document.Section, name, title, axis st
 }
 
 // hypothesis asks whether a report lies closer to the message of its own fix than to another's.
-func (s *study) hypothesis(ctx context.Context, _ []*column) (document.Section, error) {
+func (l layout) hypothesis(ctx context.Context, _ []*column) (document.Section, error) {
 	section := document.Section{Title: "Hypothesis: a report and its fix are related", Notes: []string{
 		"Euclidean distance between the standardised mean vectors of a report and of a developer's commit message. No model is trained."}}
-	rows := s.where(func(i int) bool { return s.rows[i].byDeveloper() && s.rows[i].pair.Message != "" })
-	if distinct(gather(s.rows, rows, groupOf)) < 2 {
+	rows := l.where(func(i int) bool { return l.rows[i].byDeveloper() && l.rows[i].pair.Message != "" })
+	if distinct(gather(l.rows, rows, groupOf)) < 2 {
 		return section, errors.New("it needs developers' patches with commit messages, for at least two bugs")
 	}
-	embedded, err := s.embedTexts(ctx)
+	embedded, err := l.embedTexts(ctx)
 	if err != nil {
 		return section, err
 	}
 	var reportMeans, messageMeans [][]float32
 	for _, i := range rows {
-		reportMeans, messageMeans = append(reportMeans, embedded.reports[s.rows[i].bug].Mean()), append(messageMeans, embedded.descriptions[i].Mean())
+		reportMeans, messageMeans = append(reportMeans, embedded.reports[l.rows[i].bug].Mean()), append(messageMeans, embedded.descriptions[i].Mean())
 	}
 	reports, messages := standardised(reportMeans, len(rows)), standardised(messageMeans, len(rows))
 	own, others := document.Series{Name: "true pairs"}, document.Series{Name: "random pairs"}
-	random := rand.New(rand.NewPCG(s.Seeds[0], 2))
+	random := rand.New(rand.NewPCG(l.Seeds[0], 2))
 	for n, i := range rows {
 		other := n
-		for s.rows[rows[other]].bug.Group == s.rows[i].bug.Group {
+		for l.rows[rows[other]].bug.Group == l.rows[i].bug.Group {
 			other = random.IntN(len(rows))
 		}
 		own.Values = append(own.Values, codevec.Distance(reports[n], messages[n]))
@@ -83,22 +83,22 @@ func (s *study) hypothesis(ctx context.Context, _ []*column) (document.Section, 
 	return section, nil
 }
 
-func (s *study) descriptionLength(_ context.Context, columns []*column) (document.Section, error) {
+func (l layout) descriptionLength(_ context.Context, columns []*column) (document.Section, error) {
 	section := document.Section{Title: "RQ2.1: length of the description"}
-	s.contrastOutcomes(&section, "rq2-1-length", "Distinct words", "Distinct words in the description", columns, s.where(nil),
+	l.contrastOutcomes(&section, "rq2-1-length", "Distinct words", "Distinct words in the description", columns, l.where(nil),
 		func(r row) float64 { return float64(distinct(tokens(r.description))) })
 	return section, nil
 }
 
 // varied returns the columns with the scores of one kind of probe in place of their originals'.
-func (s *study) varied(columns []*column, kind role) []*column {
+func (l layout) varied(columns []*column, kind role) []*column {
 	var all []*column
 	for _, c := range columns {
 		v := &column{name: c.name, coin: c.coin, uncalibrated: c.uncalibrated}
 		for _, scores := range c.scores {
 			scores = slices.Clone(scores)
-			for _, i := range s.inRole(kind, nil) {
-				scores[s.rows[i].original] = scores[i]
+			for _, i := range l.inRole(kind, nil) {
+				scores[l.rows[i].original] = scores[i]
 			}
 			v.scores = append(v.scores, scores)
 		}
@@ -108,14 +108,14 @@ func (s *study) varied(columns []*column, kind role) []*column {
 }
 
 // randomReports asks whether a model reads the report at all.
-func (s *study) randomReports(_ context.Context, columns []*column) (document.Section, error) {
+func (l layout) randomReports(_ context.Context, columns []*column) (document.Section, error) {
 	section := document.Section{Title: "RQ2.2: random reports", Notes: []string{
 		"Developers' patches that score at least 0.5 are scored again with the report of another bug of their fold. A model that ignores the report loses none."}}
 	table := document.NewTable("rq2-2-random-reports", "Patches lost with a random report", "model", "kept with their own", "lost", "share lost")
 	table.Add("the paper", document.Count(1073), document.Count(241), document.Number(241.0/1073))
-	for n, swapped := range s.varied(columns, mismatched) {
+	for n, swapped := range l.varied(columns, mismatched) {
 		c := columns[n]
-		v := s.view(onlyJudged(s.where(func(i int) bool { return s.rows[i].byDeveloper() }), []*column{c, swapped}))
+		v := l.view(onlyJudged(l.where(func(i int) bool { return l.rows[i].byDeveloper() }), []*column{c, swapped}))
 		if c.coin || len(v.rows) == 0 {
 			continue
 		}
@@ -142,12 +142,12 @@ func (s *study) randomReports(_ context.Context, columns []*column) (document.Se
 }
 
 // generatedDescriptions tests the models, which were trained on commit messages, on generated text.
-func (s *study) generatedDescriptions(_ context.Context, columns []*column) (document.Section, error) {
+func (l layout) generatedDescriptions(_ context.Context, columns []*column) (document.Section, error) {
 	section := document.Section{Title: "RQ2.3: generated descriptions", Notes: []string{
 		"The same models, tested with generated text in place of developers' commit messages. The paper averages its recalls over folds; these are pooled."}}
-	generated := s.varied(columns, regenerated)
-	rows := s.judgedByAll(slices.Concat(columns, generated))
-	all, developers := s.view(rows), s.view(slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !s.rows[i].byDeveloper() }))
+	generated := l.varied(columns, regenerated)
+	rows := l.judgedByAll(slices.Concat(columns, generated))
+	all, developers := l.view(rows), l.view(slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !l.rows[i].byDeveloper() }))
 	table := document.NewTable("rq2-3-generated", all.String(), header(columns, "metric", "the paper")...)
 	add := func(label string, theirs float64, cells []document.Cell) {
 		table.Add(label, append([]document.Cell{document.Number(theirs)}, cells...)...)
@@ -157,8 +157,8 @@ func (s *study) generatedDescriptions(_ context.Context, columns []*column) (doc
 	add("Recall of developers' patches, generated text", 0.45, developers.across(recall, generated))
 	add("AUC, generated text for all", 0.774, all.across(pooled(stats.AUC), generated))
 	section.Tables = append(section.Tables, table)
-	written := slices.DeleteFunc(slices.Clone(developers.rows), func(i int) bool { return s.rows[i].pair.Message == "" })
-	s.contrastOutcomes(&section, "rq2-3-distance", "Distance from the commit message", "Levenshtein distance in characters", generated, written,
+	written := slices.DeleteFunc(slices.Clone(developers.rows), func(i int) bool { return l.rows[i].pair.Message == "" })
+	l.contrastOutcomes(&section, "rq2-3-distance", "Distance from the commit message", "Levenshtein distance in characters", generated, written,
 		func(r row) float64 { return float64(levenshtein.ComputeDistance(r.pair.Generated, r.pair.Message)) })
 	return section, nil
 }

@@ -61,7 +61,7 @@ func Review(ctx context.Context, c *corpus.Corpus, options ReviewOptions) (*Resu
 			return nil, fmt.Errorf("no bug of %s has both labels", options.Protocol)
 		}
 	}
-	s := &study{Options: options.Options, corpus: c, rows: rows, counted: len(rows), ctx: ctx}
+	s := &study{Options: options.Options, corpus: c, rows: rows, counted: len(rows)}
 	defer s.close()
 	s.Folds = min(s.Folds, distinct(gather(rows, s.where(nil), groupOf)))
 	s.splits = []*split{newSplit(rows, s.Folds, s.Seeds[0])}
@@ -69,7 +69,7 @@ func Review(ctx context.Context, c *corpus.Corpus, options ReviewOptions) (*Resu
 	if err != nil {
 		return nil, err
 	}
-	return s.reviewResult(results)
+	return layout{s, ctx}.reviewResult(results)
 }
 
 // reviewRows returns a protocol's counted rows or, for a study of detectors, its rows whose labels are not in doubt.

@@ -43,7 +43,8 @@ func Runs(ctx context.Context, c *corpus.Corpus, runs train.Runs, options Option
 	if err != nil {
 		return nil, err
 	}
-	s := &study{Options: options, corpus: c, counted: len(rows), ctx: ctx}
+	s := &study{Options: options, corpus: c, counted: len(rows)}
+	l := layout{s, ctx}
 	result := &Result{Protocol: "runs", Seeds: s.Seeds, Rows: len(rows), Metrics: map[string]map[string]map[string]document.Cell{}}
 	columns := []*column{{name: withRuns}, {name: flagsOnly}, {name: textAlone}}
 	for _, c := range columns {
@@ -72,12 +73,12 @@ func Runs(ctx context.Context, c *corpus.Corpus, runs train.Runs, options Option
 	}
 	result.Folds = len(cards)
 	result.Document = &document.Document{Title: "qtr eval: running the tests", Notes: []string{
-		fmt.Sprintf("%s. Seed %d. The model and the signals' weights are cross-validated in %d folds of whole bug groups.", s.view(s.where(nil)), s.Seeds[0], len(cards)),
+		fmt.Sprintf("%s. Seed %d. The model and the signals' weights are cross-validated in %d folds of whole bug groups.", l.view(s.where(nil)), s.Seeds[0], len(cards)),
 		fmt.Sprintf("Brackets hold 95%% intervals from %d resamples of bug groups; ~ marks a difference that is not significant at 0.05.", s.Resamples),
 	}}
 	for n, part := range slices.Sorted(maps.Keys(parts)) {
 		result.Metrics[part] = map[string]map[string]document.Cell{}
-		result.Sections = append(result.Sections, s.runSection(fmt.Sprint("runs-", n+1), part, rows, parts[part], columns, result.Metrics[part]))
+		result.Sections = append(result.Sections, l.runSection(fmt.Sprint("runs-", n+1), part, rows, parts[part], columns, result.Metrics[part]))
 	}
 	card, err := train.FitRuns(ctx, rows)
 	if err != nil {
@@ -87,8 +88,8 @@ func Runs(ctx context.Context, c *corpus.Corpus, runs train.Runs, options Option
 	return result, ctx.Err()
 }
 
-func (s *study) runSection(name, title string, rows []*train.RunRow, at []int, columns []*column, metrics map[string]map[string]document.Cell) document.Section {
-	v := s.view(at)
+func (l layout) runSection(name, title string, rows []*train.RunRow, at []int, columns []*column, metrics map[string]map[string]document.Cell) document.Section {
+	v := l.view(at)
 	table := document.NewTable(name, fmt.Sprintf("%s; %d bugs have both labels", v, stats.MixedBugs(v.labels, v.bugs)), header(columns, "metric")...)
 	for _, c := range columns {
 		metrics[c.name] = map[string]document.Cell{}

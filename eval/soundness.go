@@ -44,13 +44,13 @@ func soundnessRows(c *corpus.Corpus, rows []row) []row {
 }
 
 // soundness measures the verdicts of the columns that have their own, and records the cells in metrics.
-func (s *study) soundness(columns []*column, metrics map[string]map[string]document.Cell) document.Section {
+func (l layout) soundness(columns []*column, metrics map[string]map[string]document.Cell) document.Section {
 	section := document.Section{Title: "Verdicts", Notes: []string{
 		"A developer's fix is ranked beside its bug's other patches. Up to four patches of each bug are also judged against a random other report."}}
-	if columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.keep == nil }); s.onPairs() || len(columns) == 0 {
+	if columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.keep == nil }); l.onPairs() || len(columns) == 0 {
 		return section
 	}
-	correct := slices.Concat(s.where(func(i int) bool { return s.rows[i].correct }), s.inRole(developerFix, nil))
+	correct := slices.Concat(l.where(func(i int) bool { return l.rows[i].correct }), l.inRole(developerFix, nil))
 	kept, flagged := func(c *column) [][]bool { return c.keep }, func(c *column) [][]bool { return c.flagged }
 	table := document.NewTable("verdicts", "Shares of patches", header(columns, "patches", "rows")...)
 	for _, line := range []struct {
@@ -60,11 +60,11 @@ func (s *study) soundness(columns []*column, metrics map[string]map[string]docum
 	}{
 		{"all_correct_kept", "Correct, developers' fixes included: kept", correct, kept},
 		{"all_correct_flagged", "Correct, developers' fixes included: flagged", correct, flagged},
-		{"developers_kept", "Developers' fixes: kept", s.inRole(developerFix, nil), kept},
-		{"other_bug_kept", "For another bug of the project: kept", s.inRole(otherBug, nil), kept},
-		{"other_project_kept", "For another project: kept", s.inRole(otherProject, nil), kept},
+		{"developers_kept", "Developers' fixes: kept", l.inRole(developerFix, nil), kept},
+		{"other_bug_kept", "For another bug of the project: kept", l.inRole(otherBug, nil), kept},
+		{"other_project_kept", "For another project: kept", l.inRole(otherProject, nil), kept},
 	} {
-		v := s.view(onlyJudged(line.rows, columns))
+		v := l.view(onlyJudged(line.rows, columns))
 		if len(v.rows) == 0 {
 			continue
 		}

@@ -26,8 +26,6 @@ type study struct {
 	// counted is the number of rows before the probes.
 	counted int
 	splits  []*split
-	// ctx is the run's. It stops the resampling behind a table's cells.
-	ctx context.Context
 
 	runs         map[string][]*column
 	encoder      *bert.Encoder

@@ -16,11 +16,11 @@ type subset struct {
 }
 
 // subsets are all rows and, where the kind of author predicts the label, the rows of one kind.
-func (s *study) subsets() []subset {
-	subsets := []subset{{"all", "All rows", s.where(nil)}}
+func (l layout) subsets() []subset {
+	subsets := []subset{{"all", "All rows", l.where(nil)}}
 	var eras []string
-	for _, r := range s.rows {
-		if !s.onPairs() && r.patch.Era != "" && !slices.Contains(eras, r.patch.Era) {
+	for _, r := range l.rows {
+		if !l.onPairs() && r.patch.Era != "" && !slices.Contains(eras, r.patch.Era) {
 			eras = append(eras, r.patch.Era)
 		}
 	}
@@ -28,10 +28,10 @@ func (s *study) subsets() []subset {
 		eras = nil
 	}
 	for _, era := range eras {
-		subsets = append(subsets, subset{era, "Era " + era, s.where(func(i int) bool { return s.rows[i].patch.Era == era })})
+		subsets = append(subsets, subset{era, "Era " + era, l.where(func(i int) bool { return l.rows[i].patch.Era == era })})
 	}
-	if s.onPairs() {
-		subsets = append(subsets, subset{"tools-only", "Without developers' patches", s.where(func(i int) bool { return !s.rows[i].byDeveloper() })})
+	if l.onPairs() {
+		subsets = append(subsets, subset{"tools-only", "Without developers' patches", l.where(func(i int) bool { return !l.rows[i].byDeveloper() })})
 	}
 	return subsets
 }
@@ -67,14 +67,14 @@ func summaryMetrics() []namedMetric {
 }
 
 // summary measures every column on the rows that all of them judged, and records the cells in metrics.
-func (s *study) summary(columns []*column, metrics map[string]map[string]map[string]document.Cell) document.Section {
+func (l layout) summary(columns []*column, metrics map[string]map[string]map[string]document.Cell) document.Section {
 	section := document.Section{Title: "Results", Notes: []string{
 		"Within-bug AUC, top-1, MAP and MRR are means over the bugs that have both labels. Other figures pool the folds."}}
-	if judged := len(s.judgedByAll(columns)); judged < s.counted {
-		section.Notes = append(section.Notes, fmt.Sprintf("A method abstains on some rows, so all are measured on the %d of %d that each judged.", judged, s.counted))
+	if judged := len(l.judgedByAll(columns)); judged < l.counted {
+		section.Notes = append(section.Notes, fmt.Sprintf("A method abstains on some rows, so all are measured on the %d of %d that each judged.", judged, l.counted))
 	}
-	for n, part := range s.subsets() {
-		v := s.view(onlyJudged(part.rows, columns))
+	for n, part := range l.subsets() {
+		v := l.view(onlyJudged(part.rows, columns))
 		if len(v.rows) == 0 {
 			continue
 		}
@@ -127,10 +127,10 @@ func (v *view) pairedTests(name, title string, columns []*column) *document.Tabl
 	return table
 }
 
-func (s *study) thresholds(columns []*column) document.Section {
+func (l layout) thresholds(columns []*column) document.Section {
 	section := document.Section{Title: "Thresholds", Notes: []string{
 		"A score equal to the threshold is a yes. +Recall is the share of correct patches kept, −Recall the share of incorrect ones dropped."}}
-	v := s.view(s.judgedByAll(columns))
+	v := l.view(l.judgedByAll(columns))
 	for n, c := range columns {
 		table := document.NewTable(fmt.Sprint("thresholds-", n+1), c.name, "threshold", "TP", "FN", "TN", "FP", "+Recall", "−Recall", "F1")
 		for tenths := 1; tenths <= 9; tenths++ {
@@ -151,8 +151,8 @@ func (s *study) thresholds(columns []*column) document.Section {
 }
 
 // perFold shows how far the figures move from fold to fold, and from seed to seed.
-func (s *study) perFold(columns []*column) document.Section {
-	judged, first := s.judgedByAll(columns), columns[0]
+func (l layout) perFold(columns []*column) document.Section {
+	judged, first := l.judgedByAll(columns), columns[0]
 	shown := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.coin })
 	metrics := slices.Concat(rankingMetrics()[1:], []namedMetric{{label: "F1 at 0.5", metric: atThreshold(0.5, stats.Confusion.F1)}})
 	newTable := func(name, title string) *document.Table {
@@ -166,7 +166,7 @@ func (s *study) perFold(columns []*column) document.Section {
 		return table
 	}
 	addRow := func(table *document.Table, label string, rows []int, seedAt int) {
-		v := s.view(rows)
+		v := l.view(rows)
 		cells := []document.Cell{document.Count(len(rows)), document.Count(countTrue(v.labels))}
 		for _, c := range shown {
 			cells = append(cells, v.cell(pooled(stats.AUC)(v, c, seedAt)))
@@ -177,9 +177,9 @@ func (s *study) perFold(columns []*column) document.Section {
 		table.Add(label, cells...)
 	}
 	section := document.Section{Title: "Folds and seeds"}
-	for seedAt, sp := range s.splits {
+	for seedAt, sp := range l.splits {
 		table := newTable(fmt.Sprint("folds-seed-", sp.seed), fmt.Sprint("Seed ", sp.seed))
-		for held := range s.Folds {
+		for held := range l.Folds {
 			addRow(table, fmt.Sprint("fold ", held+1), slices.DeleteFunc(slices.Clone(judged), func(row int) bool { return sp.folds[row] != held }), seedAt)
 		}
 		addRow(table, "pooled", judged, seedAt)

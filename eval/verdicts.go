@@ -28,18 +28,18 @@ func (s *study) verdictColumn(name string, verdicts map[int]bool) *column {
 
 // decided gives a cross-validated column the verdicts that aim at balanced accuracy on some rows.
 // Where a fold has inner scores, its threshold is fitted to those of the rows that lie in its training folds.
-func (s *study) decided(c *column, rows []int) *column {
+func (l layout) decided(c *column, rows []int) *column {
 	if c.folds == nil && c.keep != nil {
 		return c
 	}
-	wanted := make([]bool, len(s.rows))
+	wanted := make([]bool, len(l.rows))
 	for _, row := range rows {
 		wanted[row] = true
 	}
 	decided := *c
 	decided.keep = nil
-	for seedAt, sp := range s.splits {
-		keep := make([]bool, len(s.rows))
+	for seedAt, sp := range l.splits {
+		keep := make([]bool, len(l.rows))
 		decided.keep = append(decided.keep, keep)
 		if c.coin {
 			continue
@@ -50,7 +50,7 @@ func (s *study) decided(c *column, rows []int) *column {
 			var labels []bool
 			for at, score := range j.Inner {
 				if wanted[train[at]] {
-					scores, labels = append(scores, score), append(labels, s.rows[train[at]].correct)
+					scores, labels = append(scores, score), append(labels, l.rows[train[at]].correct)
 				}
 			}
 			if bothLabels(labels) {
@@ -67,18 +67,18 @@ func (s *study) decided(c *column, rows []int) *column {
 }
 
 // duel compares the verdicts of our columns with a rival's, on those of the rows that all judged. It is nil if there are none.
-func (s *study) duel(name, title string, rival *column, ours []*column, rows []int) *document.Table {
+func (l layout) duel(name, title string, rival *column, ours []*column, rows []int) *document.Table {
 	columns := append([]*column{rival}, slices.DeleteFunc(slices.Clone(ours), func(c *column) bool { return c == rival })...)
-	v := s.view(onlyJudged(rows, columns))
+	v := l.view(onlyJudged(rows, columns))
 	if len(v.rows) == 0 {
 		return nil
 	}
 	table := document.NewTable(name, fmt.Sprintf("%s: %s", title, v), "method", "balanced accuracy", "+Recall", "−Recall", "F1", "MCC",
 		"lead", "p", "only it right", "only rival right")
-	rival = s.decided(rival, v.rows)
+	rival = l.decided(rival, v.rows)
 	accuracy := ofKept(stats.Confusion.BalancedAccuracy)
 	for n, c := range columns {
-		c = s.decided(c, v.rows)
+		c = l.decided(c, v.rows)
 		cells := []document.Cell{v.estimate(accuracy, c)}
 		for _, f := range []func(stats.Confusion) float64{stats.Confusion.Recall, stats.Confusion.Specificity, stats.Confusion.F1, stats.Confusion.MCC} {
 			cells = append(cells, document.Number(v.measure(ofKept(f), c).Value()))
@@ -114,15 +114,15 @@ func addTables(section *document.Section, tables ...*document.Table) {
 }
 
 // pairVerdicts are the verdicts that the Quatrain authors published: BATS at the cut-offs 0.0 and 0.8, and PATCH-SIM.
-func (s *study) pairVerdicts() []*column {
+func (l layout) pairVerdicts() []*column {
 	collect := func(name string, field func(*corpus.Pair) *int) *column {
 		verdicts := map[int]bool{}
-		for row, r := range s.rows {
+		for row, r := range l.rows {
 			if r.pair != nil && field(r.pair) != nil {
 				verdicts[row] = *field(r.pair) == 1
 			}
 		}
-		return s.verdictColumn(name, verdicts)
+		return l.verdictColumn(name, verdicts)
 	}
 	return []*column{
 		collect("BATS 0.0", func(p *corpus.Pair) *int { return p.BATS00 }),
@@ -132,22 +132,22 @@ func (s *study) pairVerdicts() []*column {
 }
 
 // published compares with every verdict that the corpus holds for the protocol's rows.
-func (s *study) published(ours []*column) document.Section {
-	byTools := s.where(func(i int) bool { return !s.rows[i].byDeveloper() })
+func (l layout) published(ours []*column) document.Section {
+	byTools := l.where(func(i int) bool { return !l.rows[i].byDeveloper() })
 	section := document.Section{Title: "Published verdicts", Notes: []string{verdictNote}}
 	add := func(title string, rival *column, rows []int) {
-		addTables(&section, s.duel(fmt.Sprint("published-", len(section.Tables)+1), title, rival, ours, rows))
+		addTables(&section, l.duel(fmt.Sprint("published-", len(section.Tables)+1), title, rival, ours, rows))
 	}
-	for _, rival := range s.pairVerdicts() {
-		add(rival.name, rival, s.where(nil))
-		if len(onlyJudged(byTools, []*column{rival})) < len(s.judgedByAll([]*column{rival})) {
+	for _, rival := range l.pairVerdicts() {
+		add(rival.name, rival, l.where(nil))
+		if len(onlyJudged(byTools, []*column{rival})) < len(l.judgedByAll([]*column{rival})) {
 			add(rival.name+", without developers' patches", rival, byTools)
 		}
 	}
-	peers := s.inRole(peerJudged, nil)
+	peers := l.inRole(peerJudged, nil)
 	sets := map[string]map[string]map[int]bool{}
 	for _, row := range peers {
-		peer := s.rows[row].peer
+		peer := l.rows[row].peer
 		if sets[peer.Set] == nil {
 			sets[peer.Set] = map[string]map[int]bool{}
 		}
@@ -160,7 +160,7 @@ func (s *study) published(ours []*column) document.Section {
 	}
 	for _, set := range slices.Sorted(maps.Keys(sets)) {
 		for _, detector := range slices.Sorted(maps.Keys(sets[set])) {
-			add(set+", "+detector, s.verdictColumn(detector, sets[set][detector]), peers)
+			add(set+", "+detector, l.verdictColumn(detector, sets[set][detector]), peers)
 		}
 	}
 	if len(peers) > 0 {

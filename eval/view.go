@@ -11,6 +11,13 @@ import (
 	"qtr/internal/stats"
 )
 
+// A layout turns what a study has cross-validated into tables and figures.
+type layout struct {
+	*study
+	// ctx stops the resampling behind a table's cells.
+	ctx context.Context
+}
+
 // A view is some of a study's rows, ready to be measured.
 type view struct {
 	rows      []int
@@ -21,9 +28,9 @@ type view struct {
 	ctx       context.Context
 }
 
-func (s *study) view(rows []int) *view {
-	groups := gather(s.rows, rows, groupOf)
-	return &view{rows, gather(s.rows, rows, labelOf), gather(s.rows, rows, bugOf), distinct(groups), stats.NewBootstrap(groups, s.Resamples, 1), s.ctx}
+func (l layout) view(rows []int) *view {
+	groups := gather(l.rows, rows, groupOf)
+	return &view{rows, gather(l.rows, rows, labelOf), gather(l.rows, rows, bugOf), distinct(groups), stats.NewBootstrap(groups, l.Resamples, 1), l.ctx}
 }
 
 // judgedByAll lists the counted rows on which no column abstains.
