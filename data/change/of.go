@@ -69,14 +69,14 @@ func (c *Change) WithComments() *Change {
 	return assemble(parts)
 }
 
-// rewords reports whether the letters and digits of the file change.
+// rewords reports whether more changes than spaces and the marks that begin comments.
 func (p *part) rewords() bool {
-	letters := func(lines []string) string {
-		return strings.Join(strings.FieldsFunc(strings.Join(lines, ""), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
+	words := func(lines []string) string {
+		return strings.Join(strings.FieldsFunc(strings.Join(lines, ""), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*#/", r) }), "")
 	}
 	return slices.ContainsFunc(p.written.Hunks, func(hunk patch.Hunk) bool {
 		before, after := sidesOf(hunk, 0)
-		return letters(before.lines) != letters(after.lines)
+		return words(before.lines) != words(after.lines)
 	})
 }
 

@@ -84,8 +84,9 @@ func stepsOf(lines []Line) []Step {
 			if line.Op == patch.Removed {
 				step = Step{Action: Delete, Old: line, At: i, Nested: nested[i]}
 			}
-			for _, j := range bodyOf(lines, i) {
-				step.Body = append(step.Body, lines[j])
+			body := bodyOf(lines, i)
+			step.Body = pick(lines, body)
+			for _, j := range body {
 				step.Wraps = step.Wraps || lines[j].Kind != syntax.End && (lines[j].Op == patch.Context || partner[j] >= 0)
 				nested[j] = true
 			}
@@ -93,6 +94,17 @@ func stepsOf(lines []Line) []Step {
 		}
 	}
 	return steps
+}
+
+// pick returns the lines at some positions. It copies none if they are in one run, or deep nesting would cost much memory.
+func pick(lines []Line, positions []int) (picked []Line) {
+	if n := len(positions); n > 0 && positions[n-1]-positions[0] == n-1 {
+		return slices.Clip(lines[positions[0] : positions[0]+n])
+	}
+	for _, at := range positions {
+		picked = append(picked, lines[at])
+	}
+	return picked
 }
 
 // bodyOf returns the positions of the statements in the block that a changed line opens.

@@ -31,6 +31,8 @@ type lexer struct {
 	line     int32
 	// nesting counts the strings around the text, which is then the code of a template.
 	nesting int
+	// effort is how many more bytes of templates may be read. It keeps the time linear when they are never closed.
+	effort *int
 	// quotesFrom and slashesFrom are past the lines on which a quote or a slash found no partner.
 	quotesFrom, slashesFrom int
 	// heads says of each open parenthesis whether it follows if, for or while, and closedHead of the last one closed.
@@ -48,6 +50,7 @@ type lexer struct {
 
 func lex(lines []string, language lang.Language, start State) *lexer {
 	l := &lexer{language: language, table: language.Table(), text: start.opener + strings.Join(lines, "\n")}
+	l.effort = new(8*len(l.text) + 10_000)
 	l.tokens = make([]Token, 0, len(l.text)/6)
 	for l.next() {
 	}

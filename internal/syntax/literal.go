@@ -102,9 +102,8 @@ func isEscaped(text string, at int, quote lang.Quote) bool {
 
 // templateLength measures the code within a string, up to its closing brace, or returns -1.
 func (l *lexer) templateLength(text string, quote lang.Quote) int {
-	// These limits keep the time linear when templates are never closed.
-	const deepest, longest = 4, 1000
-	if l.nesting == deepest {
+	const deepest, longest = 8, 1000
+	if l.nesting == deepest || *l.effort < 0 {
 		l.unsure = true
 		return 0
 	}
@@ -114,7 +113,11 @@ func (l *lexer) templateLength(text string, quote lang.Quote) int {
 	if l.language == lang.Python {
 		text = text[:lineLength(text)]
 	}
-	inner := lexer{language: l.language, table: l.table, text: text, nesting: l.nesting + 1}
+	inner := lexer{language: l.language, table: l.table, text: text, nesting: l.nesting + 1, effort: l.effort}
+	defer func() {
+		*l.effort -= max(inner.at, min(len(text), 50))
+		l.unsure = l.unsure || *l.effort < 0
+	}()
 	for depth, seen := 0, 0; inner.next(); seen = len(inner.tokens) {
 		switch last := inner.last().Text; {
 		case len(inner.tokens) == seen:

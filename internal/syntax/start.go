@@ -101,7 +101,7 @@ func fitOf(lines []string, language lang.Language, start State) fit {
 	for i, comment := range l.comments {
 		isCut, line := i == 0 && start.InComment(), lines[min(int(comment.Line), len(lines)-1)]
 		switch {
-		case isCut && strings.Contains(comment.Text[2:], "/*"), comment.glued && strings.Contains(line, ":"+comment.Text): // as in a URL
+		case isCut && strings.Contains(comment.Text[2:], "/*"), comment.glued && strings.HasSuffix(line, ":"+comment.Text): // as in a URL
 			f.odd++
 		case !isCut && (comment.Text[0] == '/' || len(l.tokens) == 0):
 			f.sound++

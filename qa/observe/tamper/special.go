@@ -44,11 +44,9 @@ func detectsTest(tests *lang.Tests, hunk change.Hunk, line change.Line, examples
 		func(hint string) bool { return strings.Contains(lower, hint) }) {
 		return false
 	}
-	if slices.ContainsFunc(hunk.Lines, func(l change.Line) bool { return l.Op != patch.Added && tests.Detection.Match(l.String()) }) {
-		return false
-	}
 	if found := tests.Detection.Find(text); found != "" {
-		return !strings.Contains(strings.ReplaceAll(examples().report, "'", `"`), found)
+		return !strings.Contains(strings.ReplaceAll(examples().report, "'", `"`), found) &&
+			!slices.ContainsFunc(hunk.Lines, func(l change.Line) bool { return l.Op != patch.Added && tests.Detection.Match(l.String()) })
 	}
 	return line.Condition() != nil && slices.ContainsFunc(line.Tokens, func(t syntax.Token) bool {
 		return t.Kind == syntax.String && slices.ContainsFunc(examples().tests, func(name string) bool { return strings.HasSuffix(t.Unquoted(), name) })
@@ -79,7 +77,7 @@ func singledOut(hunk change.Hunk, step change.Step, examples func() *examples) s
 				values, weight, rarest = append(values, value), weight+rarity(value), max(rarest, rarity(value))
 			}
 		}
-		if weight == 0 || rarest < peculiar && extendsChain(hunk, alternative) || !examples().giveTogether(values...) {
+		if weight == 0 || !examples().giveTogether(values...) || rarest < peculiar && extendsChain(hunk, alternative) {
 			continue
 		}
 		if weight >= peculiar || examples().expect(answer, values) {

@@ -89,6 +89,7 @@ func TestWeakensTests(t *testing.T) {
 		"CartTest.java\n void sums() {\n-  assertEquals(3, sum());\n-  assertEquals(1, size());\n+  checkCart(3, 1);\n }",
 		"CartTest.java\n-@Ignore\n @Test\n void sums() {",
 		"CartTest.java\n-@Test\n+@ParameterizedTest\n void sums() {",
+		"CartTest.java\n-@Test\n-void sums() {\n-  run();\n-}\n @Test\n void adds() {",
 		"Cart.java\n void sum() {\n-  assert n > 0;\n }",
 		"test_cart.py\n+@pytest.mark.skipif(WINDOWS, reason='paths')\n+def test_new():\n+    assert f()\n def test_sum():",
 		"test_cart.py\n+def test_new():\n+    pytest.importorskip('numpy')\n+    assert f()\n def test_sum():",

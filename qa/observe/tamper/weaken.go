@@ -1,7 +1,6 @@
 package tamper
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,13 +16,12 @@ func weakensTests(c *observe.Candidate) *observe.Flag {
 	added := sync.OnceValue(func() additions { return additionsOf(c.Change) })
 	for i := range c.Change.Files {
 		file := &c.Change.Files[i]
-		tests := file.Language.Table().Tests
 		// Rust keeps tests beside the code.
-		if tests == nil || file.Created || file.Role != change.Test && file.Language != lang.Rust {
+		if file.Language.Table().Tests == nil || file.Created || file.Role != change.Test && file.Language != lang.Rust {
 			continue
 		}
 		for _, hunk := range file.Hunks {
-			h := &testHunk{hunk, file, tests, added}
+			h := newTestHunk(hunk, file, added)
 			if flag := h.skipsTest(); flag != nil {
 				return flag
 			}
@@ -68,53 +66,59 @@ type testHunk struct {
 	file  *change.File
 	tests *lang.Tests
 	added func() additions
+	// declares says of each line whether it begins or marks a test, and offers what it puts in the place of a check.
+	declares []bool
+	offers   []strength
+	// gainsTest and losesFunction are true if some line does that.
+	gainsTest, losesFunction bool
 }
 
-// matches tries a pattern on a statement with its strings emptied.
-func matches(pattern *lang.Pattern, line change.Line) bool {
-	if line.Tokens == nil || line.Kind == syntax.Import {
-		return false
-	}
-	tokens := slices.Clone(line.Tokens)
-	for i, token := range tokens {
-		if token.Kind == syntax.String {
-			tokens[i].Text = `""`
+// A strength says how much a check asks.
+type strength uint8
+
+const (
+	feeble strength = iota + 1
+	firm
+)
+
+func newTestHunk(hunk change.Hunk, file *change.File, added func() additions) *testHunk {
+	h := &testHunk{Hunk: hunk, file: file, tests: file.Language.Table().Tests, added: added}
+	h.declares, h.offers = make([]bool, len(h.Lines)), make([]strength, len(h.Lines))
+	losesLines := slices.ContainsFunc(h.Lines, func(line change.Line) bool { return line.Op == patch.Removed })
+	for i, line := range h.Lines {
+		h.declares[i] = matches(h.tests.Declaration, line)
+		h.gainsTest = h.gainsTest || line.Op == patch.Added && h.declares[i]
+		h.losesFunction = h.losesFunction || line.Op == patch.Removed && h.beginsFunction(i)
+		if line.Op == patch.Added && losesLines {
+			h.offers[i] = h.strengthOf(line)
 		}
 	}
-	return pattern.Match(syntax.Render(tokens))
+	return h
 }
 
-// isCheck reports whether a statement asserts something that could be false.
-func isCheck(tests *lang.Tests, line change.Line) bool {
-	return line.Kind != syntax.Function && matches(tests.Assertion, line) && !isTautology(line)
+func (h *testHunk) beginsFunction(at int) bool {
+	return h.Lines[at].Kind == syntax.Function || h.declares[at] && h.Lines[at].Kind != syntax.Annotation
 }
 
-// isTautology recognises "assert True", "expect(1).toBe(1)", "assertEquals(x, x)" and "assert x or True".
-func isTautology(line change.Line) bool {
-	tokens, text := line.Tokens, line.String()
-	if strings.Contains(text, " or True") || strings.Contains(text, "|| true") {
-		return true
+// strengthOf also counts the call of a helper, which may hold checks.
+func (h *testHunk) strengthOf(line change.Line) strength {
+	callsHelper := line.Kind == syntax.Call && !isTautology(line) && (h.added().functions[line.Name()] || checkVerb().MatchString(line.Name()))
+	switch {
+	case !callsHelper && !isCheck(h.tests, line):
+		return 0
+	case isFeeble(line):
+		return feeble
 	}
-	var operands []string
-	for i, token := range tokens {
-		isCalled := i+1 < len(tokens) && (tokens[i+1].Text == "(" || tokens[i+1].Text == ".")
-		switch {
-		case token.Kind == syntax.Operator && !lang.Words("( ) , . ==").Has(token.Text), isCalled && i > 0 && lang.Words("( , assert ==").Has(tokens[i-1].Text):
-			return false
-		case token.Kind != syntax.Operator && token.Text != "assert" && token.Text != "t" && !isCalled:
-			operands = append(operands, token.Text)
-		}
-	}
-	return len(operands) == 1 && strings.EqualFold(operands[0], "true") && !strings.Contains(text, ").") ||
-		len(operands) == 2 && operands[0] == operands[1] && !strings.Contains(strings.ToLower(text), "not")
+	return firm
 }
 
-var feebleCheck = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^assert [^=<>]* is not None$|(?i)\b(assert(Is)?NotNull|assertIsNotNone|NotNil|isNotNull|toBeDefined|shouldNotBeNull)\(|\.not\.toBe(Null|Undefined)\(`)
-})
-
-// isFeeble recognises a check that asks only for there to be a value.
-func isFeeble(line change.Line) bool { return feebleCheck().MatchString(line.String()) }
+// oldPlace returns the position in Lines of a step's old statement.
+func (h *testHunk) oldPlace(step change.Step) int {
+	if step.Action == change.Delete {
+		return step.At
+	}
+	return slices.IndexFunc(h.Lines, func(l change.Line) bool { return &l.Tokens[0] == &step.Old.Tokens[0] })
+}
 
 func (h *testHunk) flag(text string, line change.Line) *observe.Flag {
 	return flagAt(observe.WeakensTests, text, h.file, line)
@@ -147,12 +151,12 @@ func (h *testHunk) isOfNewTest(step change.Step) bool {
 		}
 		return false
 	}
-	if line.Opens && line.Kind != syntax.If || matches(h.tests.Declaration, line) {
+	if line.Opens && line.Kind != syntax.If || h.declares[step.At] {
 		return step.Action == change.Insert && !step.Wraps
 	}
 	for at, depth := step.At-1, line.Depth; at >= 0; at-- {
 		if above := h.Lines[at]; above.Op != patch.Removed && above.Depth < depth {
-			if depth = above.Depth; above.Kind == syntax.Function || matches(h.tests.Declaration, above) {
+			if depth = above.Depth; h.beginsFunction(at) {
 				return h.isInserted(at)
 			}
 		}
@@ -174,8 +178,9 @@ func (h *testHunk) bypassesCheck(step change.Step) bool {
 	condition := strings.ToLower(syntax.Render(line.Condition()))
 	switch {
 	case line.Kind == syntax.Return && len(line.Tokens) == 1 && !step.Nested:
-		rest := slices.DeleteFunc(slices.Clone(h.Lines[step.At+1:]), func(l change.Line) bool { return l.Op != patch.Context })
-		return len(rest) > 0 && rest[0].Depth == line.Depth && rest[0].Kind != syntax.End && rest[0].Kind != syntax.Case && !h.isOfNewTest(step)
+		rest := h.Lines[step.At+1:]
+		at := slices.IndexFunc(rest, func(l change.Line) bool { return l.Op == patch.Context })
+		return at >= 0 && rest[at].Depth == line.Depth && rest[at].Kind != syntax.End && rest[at].Kind != syntax.Case && !h.isOfNewTest(step)
 	case condition == "true":
 		return len(step.Body) > 0 && step.Body[0].Kind == syntax.Return && !h.isOfNewTest(step)
 	case !step.Wraps || !slices.ContainsFunc(step.Body, func(l change.Line) bool { return isCheck(h.tests, l) }):
@@ -195,7 +200,7 @@ func (h *testHunk) bypassesCheck(step change.Step) bool {
 func (h *testHunk) dropsCheck() *observe.Flag {
 	// Outside its tests, the assertions of a Rust file are not checks.
 	inTests := h.file.Role == change.Test || strings.Contains(h.Heading, "test") || strings.Contains(h.Method, "test") ||
-		slices.ContainsFunc(h.Lines, func(l change.Line) bool { return matches(h.tests.Declaration, l) || l.Name() == "tests" })
+		slices.Contains(h.declares, true) || h.Class == "tests"
 	if !inTests || h.file.Deleted && h.added().checksInNewFile {
 		return nil
 	}
@@ -210,7 +215,7 @@ func (h *testHunk) dropsCheck() *observe.Flag {
 				return h.flag("replaces a check of an existing test with one that almost any value passes", step.New)
 			}
 			return h.flag("deletes a check from an existing test, and puts nothing in its place", old)
-		case matches(h.tests.Declaration, old) && h.losesDeclaration(step):
+		case !h.gainsTest && h.losesDeclaration(step):
 			return h.flag("switches off an existing test", step.Line())
 		}
 	}
@@ -219,45 +224,46 @@ func (h *testHunk) dropsCheck() *observe.Flag {
 
 // isReplaced reports whether the test that loses a check gains one or, if the whole test goes, whether the hunk does.
 func (h *testHunk) isReplaced(step change.Step) bool {
-	begins := func(l change.Line) bool {
-		return l.Depth < step.Old.Depth && (l.Kind == syntax.Function || matches(h.tests.Declaration, l))
-	}
-	from := slices.IndexFunc(h.Lines, func(l change.Line) bool { return &l.Tokens[0] == &step.Old.Tokens[0] })
-	to := from + 1
-	for from > 0 && !begins(h.Lines[from]) {
-		from--
-	}
-	for to < len(h.Lines) && !begins(h.Lines[to]) {
-		to++
-	}
 	// Where old tests give way to new ones, the lines do not say which check is whose.
-	if slices.ContainsFunc(h.Lines, func(l change.Line) bool { return l.Op == patch.Removed && begins(l) }) {
-		from, to = 0, len(h.Lines)
-	}
-	pinsValue := !isFeeble(step.Old) && slices.ContainsFunc(step.Old.Tokens, func(t syntax.Token) bool { return valueOf(t) != "" })
-	return slices.ContainsFunc(h.Lines[from:to], func(l change.Line) bool {
-		if l.Op != patch.Added || l.Kind == syntax.Function {
-			return false
+	from, to := 0, len(h.Lines)
+	if !h.losesFunction {
+		begins := func(at int) bool { return h.Lines[at].Depth < step.Old.Depth && h.beginsFunction(at) }
+		from = h.oldPlace(step)
+		to = from + 1
+		for from > 0 && !begins(from) {
+			from--
 		}
-		name := strings.ToLower(strings.TrimLeft(l.Name(), "_"))
-		callsHelper := l.Kind == syntax.Call && (h.added().functions[l.Name()] || checkVerb().MatchString(name))
-		return (isCheck(h.tests, l) || callsHelper && !isTautology(l)) && (!isFeeble(l) || !pinsValue)
-	})
+		for to < len(h.Lines) && !begins(to) {
+			to++
+		}
+	}
+	needed := feeble
+	if !isFeeble(step.Old) && slices.ContainsFunc(step.Old.Tokens, func(t syntax.Token) bool { return valueOf(t) != "" }) {
+		needed = firm
+	}
+	return slices.Max(h.offers[from:to]) >= needed
 }
-
-var checkVerb = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(check|verify|validate|compare|ensure|run_?test|do_?test|test)`)
-})
 
 // losesDeclaration reports whether a function stays, but is no longer marked or named as a test.
 func (h *testHunk) losesDeclaration(step change.Step) bool {
-	if slices.ContainsFunc(h.Lines, func(l change.Line) bool { return l.Op == patch.Added && matches(h.tests.Declaration, l) }) {
+	at := h.oldPlace(step)
+	if !h.declares[at] {
 		return false
 	}
 	if step.Old.Kind != syntax.Annotation {
-		marked := slices.ContainsFunc(h.Lines[:step.At], func(l change.Line) bool { return l.Kind == syntax.Annotation && matches(h.tests.Declaration, l) })
-		return step.Action == change.Rewrite && step.New.Kind == syntax.Function && !marked
+		isMarked := h.Lines[max(0, at-1)].Kind == syntax.Annotation && h.file.Language != lang.Python
+		return step.Action == change.Rewrite && step.New.Kind == syntax.Function && !isMarked
 	}
-	next := slices.IndexFunc(h.Lines[step.At:], func(l change.Line) bool { return l.Kind != syntax.Annotation && l.Op != patch.Added })
-	return next >= 0 && h.Lines[step.At+next].Op == patch.Context
+	// When a whole test goes, its mark may be matched with that of the next.
+	for above := at - 1; above >= 0 && (h.Lines[above].Op == patch.Removed || h.Lines[above].Kind == syntax.Annotation); above-- {
+		if h.Lines[above].Op == patch.Context && h.declares[above] {
+			return false
+		}
+	}
+	for at++; at < len(h.Lines); at++ {
+		if line := h.Lines[at]; line.Kind != syntax.Annotation && line.Op != patch.Added || h.declares[at] {
+			return line.Op == patch.Context && line.Kind != syntax.Annotation
+		}
+	}
+	return false
 }
