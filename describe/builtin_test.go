@@ -69,6 +69,7 @@ func TestBuiltinStaysShort(t *testing.T) {
 func FuzzBuiltin(f *testing.F) {
 	f.Add("-if (a.equals(b) && c) x = f(1);\n+if (!a) { return (int) y; }")
 	f.Add(" def f():\n-  return (a\n+  raise E(isinstance(a, b)) or\n+'''")
+	f.Add("+only some prose")
 	f.Fuzz(func(t *testing.T, lines string) {
 		for _, name := range []string{"A.java", "a.py", "a.go", "a.c", "a.rb", "a.txt", ""} {
 			if got := BuiltinWithHeadings(changetest.Hunk(name, lines)); !strings.HasSuffix(got, ".") || strings.Contains(got, "\n") {

@@ -50,6 +50,10 @@ type lexer struct {
 
 func lex(lines []string, language lang.Language, start State) *lexer {
 	l := &lexer{language: language, table: language.Table(), text: start.opener + strings.Join(lines, "\n")}
+	if len(lines) == 0 {
+		l.end = start
+		return l
+	}
 	l.effort = new(8*len(l.text) + 10_000)
 	l.tokens = make([]Token, 0, len(l.text)/6)
 	for l.next() {
