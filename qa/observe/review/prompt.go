@@ -31,7 +31,7 @@ const (
 	maxTests     = 10
 	testTokens   = 700
 	sourceTokens = 8000
-	runTokens    = 400
+	runTokens    = 700
 	// frameTokens is for the tags and the id of one candidate.
 	frameTokens = 25
 )
@@ -167,6 +167,9 @@ func findingsOf(found *observe.Evidence) string {
 	list("tests that it breaks", found.Run.Broken)
 	if notes.Len() == 0 {
 		notes.WriteString("[the tests were run, and it fixes none and breaks none]\n")
+	}
+	for _, note := range found.Run.Notes {
+		fmt.Fprintf(&notes, "[running it showed: %.300q]\n", note)
 	}
 	if found.Behaviour > 0 {
 		fmt.Fprintf(&notes, "[behaviour %d: no input that was tried tells apart the candidates with this number]\n", found.Behaviour)
