@@ -2,6 +2,7 @@ package patch
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -58,6 +59,7 @@ func netChange(commits []commit) *Patch {
 	} else if !slices.ContainsFunc(commits, func(c commit) bool { return !c.logged }) {
 		slices.Reverse(commits)
 	}
+	commits = withoutRepeats(commits)
 	var steps []step
 	withSteps := 0
 	for _, c := range commits {
@@ -82,6 +84,18 @@ func netChange(commits []commit) *Patch {
 		}
 	}
 	return joined
+}
+
+// withoutRepeats counts once a diff that is printed twice running, as in an answer that ends with a summary of itself.
+func withoutRepeats(commits []commit) []commit {
+	same := func(a, b commit) bool { return a.steps != nil && a.message == b.message && reflect.DeepEqual(a.steps, b.steps) }
+	for i, c := range commits {
+		commits[i].steps = nil
+		for _, part := range slices.CompactFunc(splitAtRepeats(c.steps), same) {
+			commits[i].steps = append(commits[i].steps, part.steps...)
+		}
+	}
+	return slices.CompactFunc(commits, same)
 }
 
 func messageOf(commits []commit) string {

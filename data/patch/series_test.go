@@ -99,6 +99,9 @@ func TestSeries(t *testing.T) {
 		"no messages":           {debug + guess + settle, fix},
 		"newest first":          {settle + guess + debug, fix},
 		"two parts of one diff": {fix + distant, fix + distant},
+		"printed twice":         {fix + create + fix + create, fix + create},
+		"mailed twice":          {mails(fix, fix), fix},
+		"made again":            {mails(debug, undebug, debug), debug},
 		"rivals":                {mails(debug, fix), debug + fix},
 	} {
 		if diff := cmp.Diff(test.want, mustParse(t, test.series).String()); diff != "" {
