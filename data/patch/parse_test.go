@@ -162,6 +162,7 @@ func TestRefusals(t *testing.T) {
 		"bullets":              {"- one\n- two\n", "no diff"},
 		"headers alone":        {plainHeader + "@@ -1 +1 @@\n", "no diff"},
 		"null prediction":      {`{"model_patch": null}`, "no diff"},
+		"a benchmark's fix":    {`{"problem_statement": "x", "model_patch": null, "patch": "@@\n-a\n+b\n"}`, "no diff"},
 		"empty report":         {`{"patches": []}`, "no diff"},
 		"rivals":               {`{"patches": [{"patch": "a"}, {"patch": null}, {"diff": "c"}]}`, "3 rival"},
 		"rival lines":          {`{"diff": "a"}` + "\n" + `{"diff": "b"}`, "2 rival"},

@@ -38,11 +38,16 @@ type wrapper struct {
 	ModelPatch    *string    `json:"model_patch"`
 	Diff          *string    `json:"diff"`
 	Patch         *string    `json:"patch"`
+	// Problem marks a benchmark's row, whose Patch is the developer's fix and no candidate.
+	Problem json.RawMessage `json:"problem_statement"`
 }
 
 func (w wrapper) diffs() []string {
 	if w.Patches != nil {
 		return diffsOfAll(*w.Patches)
+	}
+	if w.Problem != nil {
+		w.Patch = nil
 	}
 	for _, diff := range []*string{w.AstorOriginal, w.AstorPrinted, w.ModelPatch, w.Diff, w.Patch} {
 		if diff != nil && *diff != "" {
