@@ -1,13 +1,14 @@
 package report
 
 import (
+	"net/mail"
 	"regexp"
 	"strings"
 	"sync"
 )
 
 type titlePatterns struct {
-	dressing, label, filler *regexp.Regexp
+	dressing, label, filler, setting *regexp.Regexp
 }
 
 var titles = sync.OnceValue(func() titlePatterns {
@@ -19,10 +20,13 @@ var titles = sync.OnceValue(func() titlePatterns {
 		dressing: regexp.MustCompile(`^#{1,6} +(.*?)(?: +#+)?$|^\*\*([^*]+)\*\*:?$|^<h[1-6][^>]*>(.*)</h[1-6]>$|^h[1-6]\. +(.*)$`),
 		label:    regexp.MustCompile(`(?i)^\**` + label + `(?::\**|\**:)\s+`),
 		// filler is what issue templates, greetings and decoration put before the first word about the bug.
-		filler: regexp.MustCompile(`(?i)^(?:[^\pL\pN]*(?:` + label + `|` + subject + `(?: report| request| details| statement)?|describe the ` + subject +
+		filler: regexp.MustCompile(`(?i)^(?:[^\pL\pN]*(?:` + label + `|` + subject + `(?: report| request| details| statement| #?\d+)?|describe the ` + subject +
 			`|description of the ` + subject + `|what happened|what is the ` + subject + `|overview|checklist|prerequisites|preflight checklist` +
+			`|no response|a clear and concise description of what [\w ]+|(?:steps|how) to reproduce|to reproduce|(?:current|actual) behaviou?r` +
 			`|is there an existing issue for this|(?:hi|hello|hey)(?: there| all| team| everyone| folks)?)?[^\pL\pN]*` +
-			`|[-*] \[[ x]\] .*|(?:\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))? *)+|(?:</?\w+(?: \w+=[^>]*)?>)+)$`),
+			`|https?://\S+|\[//\]: .*|[-*] \[[ x]\] .*|(?:\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))? *)+|(?:</?\w+(?: \w+=[^>]*)?>)+)$`),
+		// setting is the heading of a form's field that says where the bug was seen.
+		setting: regexp.MustCompile(`(?i)^(?:#{2,6} +|\*\*)[^\pL\pN]*(?:(?:your |runtime )?(?:versions?|environment)(?: info\w*)?|(?:what|which) version .*|operating system|os|platform|system info\w*|code of conduct)[^\pL\pN]*$`),
 	}
 })
 
@@ -39,11 +43,11 @@ func splitTitle(content string) (title, body string) {
 	if title != "" {
 		return title, content
 	}
-	rest, code, inCode := content, "", false
+	rest, kept, inCode, inSetting := content, "", false, false
 	for range maxPreamble {
 		line, below, _ := strings.Cut(rest, "\n")
 		if len(line) > maxTitleBytes && !inCode {
-			return line, code + below
+			return line, kept + below
 		}
 		// A comment inside a sentence is what the report is about.
 		if start, _, opens := strings.Cut(line, "<!--"); opens && !inCode && (start == "" || strings.HasSuffix(line, "-->")) {
@@ -53,13 +57,16 @@ func splitTitle(content string) (title, body string) {
 			}
 		}
 		rest = below
-		if isFence := strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1; isFence || inCode {
-			code, inCode = code+line+"\n", inCode != isFence
+		if !inCode && titles().dressing.MatchString(line) {
+			inSetting = titles().setting.MatchString(line)
+		}
+		if isFence := strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1; isFence || inCode || inSetting {
+			kept, inCode = kept+line+"\n", inCode != isFence
 		} else if title = undressed(line); !titles().filler.MatchString(title) {
 			if underline, below, _ := strings.Cut(rest, "\n"); len(underline) >= 3 && strings.Trim(underline, "=-~ ") == "" {
 				rest = below
 			}
-			return title, code + rest
+			return title, kept + rest
 		}
 	}
 	title, body, _ = strings.Cut(strings.TrimSpace(content), "\n")
@@ -74,13 +81,16 @@ func undressed(line string) string {
 	return titles().label.ReplaceAllString(line, "")
 }
 
-// headerTitle reads the fields above a report: Markdown's front matter, or what "gh issue view" prints.
+// headerTitle reads the fields above a report: Markdown's front matter, a mail's header, or what "gh issue view" prints.
 func headerTitle(content string) (title, body string) {
 	block, body, closed := "", "", false
 	if rest, opened := strings.CutPrefix(content, "---\n"); opened {
 		block, body, closed = strings.Cut(rest+"\n", "\n---\n")
 	} else if strings.HasPrefix(content, "title:\t") {
 		block, body, closed = strings.Cut(content+"\n", "\n--\n")
+	} else if message, err := mail.ReadMessage(strings.NewReader(content)); err == nil && message.Header.Get("From") != "" {
+		_, body, closed = strings.Cut(content+"\n", "\n\n")
+		block = "title: " + message.Header.Get("Subject")
 	}
 	if first, _, _ := strings.Cut(block, "\n"); !closed || !strings.Contains(first, ":") {
 		return "", content
