@@ -117,7 +117,11 @@ func (f *bugFlags) find(c console, name string) (*report.Report, error) {
 		}
 	}
 	if isFile {
-		return readInput(c, name, report.Read)
+		bug, err := readInput(c, name, report.Read)
+		if errors.Is(err, report.ErrSeveral) {
+			err = fmt.Errorf("%w; pass it as --bugs and name one with --bug", err)
+		}
+		return bug, err
 	}
 	bug, err := f.fetch(c, name)
 	switch {
@@ -125,6 +129,8 @@ func (f *bugFlags) find(c console, name string) (*report.Report, error) {
 		return nil, fmt.Errorf("--bug %s is a folder; name the report's file", name)
 	case errors.Is(err, tracker.ErrUnknownName):
 		return nil, fmt.Errorf("--bug %s: no such file, and %w", name, err)
+	case errors.Is(err, tracker.ErrNoDefects4J):
+		return nil, fmt.Errorf("%w; set DEFECTS4J_HOME to a checkout, or pass --bugs", err)
 	}
 	return bug, err
 }

@@ -60,7 +60,7 @@ func SWE(ctx context.Context, b *curate.Builder, run Run) error {
 		switch bug := b.Corpus.Bug(row.Bug); {
 		case err != nil:
 		case bug == nil:
-			err = fmt.Errorf("%q is not a known instance; give the benchmark's rows with --bugs", row.Bug)
+			err = fmt.Errorf("%q is not a known instance; give the benchmark's rows too", row.Bug)
 		case row.Label == "":
 			err = fmt.Errorf("the results have no outcome for %s, or it was not applied and tested", row.Bug)
 		}

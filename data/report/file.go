@@ -16,6 +16,9 @@ import (
 // MaxBytes is the limit of one report, and of one file of test output.
 const MaxBytes = 32 << 20
 
+// ErrSeveral reports a file of many reports where one was expected. [ReadSet] reads such a file.
+var ErrSeveral = errors.New("holds several reports")
+
 var errBinary = errors.New("not a text file, or UTF-16 without a byte-order mark; save it as UTF-8 text")
 
 // Read reads one report in plain text, Markdown or JSON. Errors call it name,
@@ -70,7 +73,7 @@ func onlyRecord(name string, data []byte) (*Report, error) {
 			return nil, err
 		}
 		if only != nil {
-			return nil, fmt.Errorf("%s holds several reports; pass it as --bugs and name one with --bug", name)
+			return nil, fmt.Errorf("%s %w", name, ErrSeveral)
 		}
 		var fields Record
 		if err := record.Decode(&fields); err != nil {

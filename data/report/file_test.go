@@ -22,6 +22,9 @@ func TestEveryFormGivesTheSameReport(t *testing.T) {
 		"template.md":  "<!-- Thanks.\n# Fill in each part -->\n- [x] I searched\n\n### Describe the bug\n\n**Café fails** <!-- be brief -->\nIt throws.\nAlways.",
 		"blank.md":     "---\nname: Bug report\ntitle: '[BUG]'\n---\nHi all,\n![badge](b.svg)\n<h1>Café fails</h1>\nIt throws.\nAlways.",
 		"overline.rst": "=====\nCafé fails\n=====\nIt throws.\nAlways.",
+		"mail.eml":     "From: a@example.com\nSubject: Café\n fails\n\nIt throws.\nAlways.",
+		"link.md":      "[//]: # (Be brief)\n## Issue #12\nhttps://example.com/12\nCafé fails\nIt throws.\nAlways.",
+		"unfilled.md":  "**Describe the bug**\nA clear and concise description of what the bug is.\n### Summary\n_No response_\n### Steps to reproduce\nCafé fails\nIt throws.\nAlways.",
 		"gh.txt":       "title:\tCafé fails\nstate:\tOPEN\n--\nIt throws.\nAlways.",
 		"label.md":     "# Bug report\n\n## Title: Café fails ##\nIt throws.\nAlways.",
 		"pro.json":     `{"instance_id": "APP-1", "problem_statement": "\"**Title:**\\n\\nCafé fails\\nIt throws.\nAlways.\""}`,
@@ -43,6 +46,16 @@ func TestEveryFormGivesTheSameReport(t *testing.T) {
 	}
 }
 
+func TestTheSettingsOfAFormAreNoTitle(t *testing.T) {
+	got := New("", "### Version\n\n1.2.3\n\n### Operating system\n\nLinux\n\n### What happened?\n\nIt throws.\nAlways.")
+	if got.Title != "It throws." || !strings.Contains(got.Description, "1.2.3") {
+		t.Errorf("got %+v", got)
+	}
+	if got := New("", "## Wrong version\nIt throws.\n## More\nAlways."); got.Title != "Wrong version" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTitlesThatLookLikeMarkupStay(t *testing.T) {
 	for _, title := range []string{"[json] Crash", "{} is rejected", "#12 is back", "#include fails", "<div> is lost", "Bug in the parser", "__init__ skips __new__", "Hi-DPI icons blur", "Crash in C#"} {
 		if got, err := Read("r.txt", strings.NewReader(title+"\nbody")); err != nil || got.Title != title {
@@ -61,7 +74,7 @@ func TestUnusableReportsNameTheCause(t *testing.T) {
 		"B\x00u\x00g\x00":                        "byte-order mark",
 		"diff --git a/x b/x\n":                   "is a patch",
 		`{"title": "x"`:                          "r.txt:1: not valid JSON",
-		"{\"title\":\"a\"}\n{\"title\":\"b\"}\n": "--bugs",
+		"{\"title\":\"a\"}\n{\"title\":\"b\"}\n": "several reports",
 	} {
 		if _, err := Read("r.txt", strings.NewReader(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)

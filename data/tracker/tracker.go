@@ -110,10 +110,13 @@ func (c *Client) Fetch(ctx context.Context, name string) (*Issue, error) {
 	return issue, nil
 }
 
+// ErrNoDefects4J reports that a name such as Lang-7 could not be looked up.
+var ErrNoDefects4J = errors.New("cannot read Defects4J's list of bugs")
+
 func (c *Client) fetchDefects4J(ctx context.Context, wanted defects4j.Bug) (*Issue, error) {
 	bugs, err := c.Defects4J.Bugs(ctx, wanted.Project)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read Defects4J's list of bugs: %w; set DEFECTS4J_HOME to a checkout, or pass --bugs", err)
+		return nil, fmt.Errorf("%w: %w", ErrNoDefects4J, err)
 	}
 	for _, bug := range bugs {
 		if bug.Number != wanted.Number {
