@@ -44,6 +44,7 @@ func (f *rankFlags) open(c console, paths []string, ignore ...string) (*rankJob,
 		err = job.check(c)
 	}
 	if err == nil {
+		job.ranker.RunsCode = f.model.run.enabled()
 		job.ranker.Scorer, err = f.model.open(c)
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"qtr/data/candidate"
 	"qtr/data/change"
 	"qtr/data/report"
+	"qtr/internal/git/gittest"
 	"qtr/qa"
 	"qtr/qa/observe"
 )
@@ -122,6 +123,52 @@ func TestSelection(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%+v keeps %s, want %s", selection, got, want)
+		}
+	}
+}
+
+// byRivals scores each patch by the number of candidates that it is judged with.
+type byRivals struct{ bySize }
+
+func (byRivals) Judge(ctx context.Context, task qa.Task) ([]qa.Ranked, error) {
+	return qa.JudgeApart(ctx, "rivals", task, func(qa.Candidate, *change.Change) (qa.Result, error) {
+		return qa.Result{Score: float64(len(task.Candidates))}, nil
+	})
+}
+
+func TestBranchesOfDifferentAgesAreCompared(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start", map[string]string{"a.py": "a = 1\n", "b.py": "b = 1\n"})
+	repo.Git("branch", "-M", "main")
+	branch := func(name, file, content string) {
+		repo.Git("checkout", "-q", "-b", name)
+		repo.Commit(name, map[string]string{file: content})
+		repo.Git("checkout", "-q", "main")
+	}
+	branch("early", "a.py", "a = 2\n")
+	branch("stale", "b.py", "b = 2\n")
+	repo.Commit("Move on", map[string]string{"b.py": "b = 1\nc = 1\n"})
+	branch("late", "a.py", "a = 2\n")
+	branch("later", "a.py", "a = 3\n")
+	branch("latest", "a.py", "a = 4\n")
+	project, err := candidate.OpenProject(t.Context(), repo.Dir, "main")
+	if err != nil {
+		t.Fatal(err)
+	}
+	set, err := candidate.Gather(t.Context(), candidate.Sources{Project: project, Refs: []string{"early", "stale", "late", "later", "latest"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer set.Close()
+	for runsCode, want := range map[bool]map[string]float64{false: {"early": 4, "late": 4, "stale": 1}, true: {"early": 2, "late": 3, "stale": 2}} {
+		rows, err := Ranker{Scorer: byRivals{}, RunsCode: runsCode}.Group(t.Context(), set, candidate.Group{Report: report.New("", "Wrong a"), Candidates: set.Candidates})
+		if err != nil || len(rows) != len(set.Candidates) {
+			t.Fatal(rows, err)
+		}
+		for _, row := range rows {
+			if count, listed := want[row.ID]; listed && row.Score != count {
+				t.Errorf("running code %v: %s was judged among %v, want %v", runsCode, row.ID, row.Score, count)
+			}
 		}
 	}
 }

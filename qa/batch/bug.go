@@ -18,6 +18,8 @@ type Ranker struct {
 	Scorer qa.Scorer
 	// Explain keeps each patch, and the words that the network rested on, which make a row several times larger.
 	Explain bool
+	// RunsCode says that the scorer runs tests, so that each patch must stay on its own base.
+	RunsCode bool
 	// InHand is the least number of bugs that Run judges at once, for a scorer that mostly waits.
 	InHand int
 }
@@ -37,6 +39,9 @@ func (r Ranker) Group(ctx context.Context, set *candidate.Set, group candidate.G
 	parsed, err := set.ParseAll(ctx, group.Candidates, group.Report.BaseCommit)
 	if err != nil {
 		return nil, err
+	}
+	if !r.RunsCode {
+		candidate.ShareBase(ctx, parsed)
 	}
 	ranking, err := judge(ctx, r.Scorer, group.Report, parsed)
 	if err != nil {

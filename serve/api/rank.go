@@ -74,7 +74,7 @@ func (s *Service) Rank(ctx context.Context, request *RankRequest) (*Ranking, err
 	groups, warning := set.ForBug(target)
 	var judged, others []Row
 	for _, group := range groups {
-		rows, err := batch.Ranker{Scorer: s.Scorer, Explain: request.Explain}.Group(ctx, set, group)
+		rows, err := batch.Ranker{Scorer: s.Scorer, Explain: request.Explain, RunsCode: s.RunsCode}.Group(ctx, set, group)
 		if err != nil {
 			return nil, err
 		}
