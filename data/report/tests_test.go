@@ -45,7 +45,8 @@ func TestReadTests(t *testing.T) {
 		"", `<testsuite><testcase name="ok"/></testsuite>`, "[INFO] BUILD SUCCESS", "BUILD SUCCESSFUL in 2s", "OK (3 tests)", "Failing tests: 0",
 		"..\n2 passed, 1 warning in 0.01s", "Ran 2 tests in 0.001s\n\nOK", "ok  \tshop\t(cached)", "Tests:       4 passed, 4 total",
 		`{"Action":"output","Package":"shop","Output":"ok  \tshop\t0.1s\n"}`, "test result: ok. 2 passed; 0 failed; 0 ignored",
-		"  ✔ reports an error\n\n  1 passing (3ms)", "3 examples, 0 failures",
+		"  ✔ reports an error\n\n  1 passing (3ms)", "3 examples, 0 failures", "Total tests run: 3, Passes: 3, Failures: 0, Skips: 0",
+		"Executed 3 of 3 SUCCESS (0.1 secs)", "DONE 3 tests in 0.5s", "?   \tshop\t[no test files]", "4 deselected in 0.00s",
 	} {
 		if _, err := ReadTests("log", strings.NewReader(passing)); err == nil || !strings.Contains(err.Error(), "no failing test") {
 			t.Errorf("%q: got %v", passing, err)

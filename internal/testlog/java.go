@@ -121,14 +121,12 @@ func javaName(written, class string) string {
 	return qualified(class, written)
 }
 
-// javaFailure returns an exception and its frames. What follows the frames after a blank line is other output.
+// javaFailure returns an exception and its frames.
 func javaFailure(lines []string) []string {
-	framed := false
-	return until(lines, func(line string) bool {
-		framed = framed || strings.HasPrefix(strings.TrimSpace(line), "at ")
-		return framed && line == "" || hasPrefix(line, mavenLevels...) || hasPrefix(line, "Results :", "Tests run: ", "FAILURES!") ||
+	return untilFramesEnd(until(lines, func(line string) bool {
+		return hasPrefix(line, mavenLevels...) || hasPrefix(line, "Results :", "Tests run: ", "FAILURES!") ||
 			strings.Contains(line, " Time elapsed: ") || match(junit4Failure, line, ") ") != nil
-	})
+	}))
 }
 
 var (

@@ -97,3 +97,52 @@ func (l *Log) readVitestTree(file string, lines []string) {
 		}
 	}
 }
+
+var (
+	nodeTotal   = pattern(`^ℹ (pass|fail|skipped) (\d+)$`)
+	nodeFailure = pattern(`^✖ (.+) \([\d.]+ms\)$`)
+	nodePlace   = pattern(`^test at (.+):\d+:\d+$`)
+)
+
+// readNode reads the totals and the closing list of failures that "node --test" prints, unless it writes TAP.
+func (l *Log) readNode(lines []string) {
+	listing, file := false, ""
+	for i, line := range lines {
+		if found := match(nodeTotal, line, "ℹ "); found != nil {
+			listing = false
+			l.addTotals(found[2] + " " + found[1])
+		} else if line == "✖ failing tests:" {
+			listing = true
+		} else if found := match(nodePlace, line, "test at "); found != nil {
+			file = found[1]
+		} else if found := match(nodeFailure, line, "✖ "); found != nil && listing {
+			l.add(qualified(file, found[1]), Failed, indented(lines[i+1:], 0)...)
+		}
+	}
+}
+
+var (
+	mochaTotal   = pattern(`^ {0,2}(\d+) (?:(pass)ing \(\d+m?[smh]\)|(fail)ing|(pending))$`)
+	mochaFailure = pattern(`^  \d+\) (.+)$`)
+)
+
+// readMocha reads the totals, and the failures below them. Each opens with its suites and its title, a line each, and a colon.
+func (l *Log) readMocha(lines []string) {
+	unread := 0
+	opens := func(line string) bool { return match(mochaFailure, line, ") ") != nil }
+	for i, line := range lines {
+		if found := match(mochaTotal, line, "ing"); found != nil {
+			l.addTotals(found[1] + " " + found[2] + found[3] + found[4])
+			if found[3] != "" {
+				unread = number(found[1])
+			}
+		} else if unread > 0 && opens(line) {
+			unread--
+			titles, rest := []string{mochaFailure().FindStringSubmatch(line)[1]}, until(lines[i+1:], opens)
+			for len(rest) > 0 && rest[0] != "" && !strings.HasSuffix(titles[len(titles)-1], ":") {
+				titles, rest = append(titles, strings.TrimSpace(rest[0])), rest[1:]
+			}
+			l.add(strings.TrimSuffix(strings.Join(titles, " > "), ":"), Failed, untilFramesEnd(rest)...)
+		}
+	}
+}

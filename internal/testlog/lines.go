@@ -18,7 +18,7 @@ var landmarks = []string{
 	"[INFO] Scanning for projects", "[INFO] BUILD ", "[INFO] Tests run: ", "[ERROR] Tests run: ", "> Task :", "BUILD SUCCESSFUL", "BUILD FAILED",
 	"= test session starts =", "= FAILURES =", "= short test summary info =", strings.Repeat("-", 70) + "\n",
 	"=== RUN ", "--- FAIL: ", "ok  \t", `{"Time":"`, `{"numFailedTestSuites"`, `{"numTotalTestSuites"`,
-	"Test Suites: ", " Test Files  ", "TAP version ",
+	"Test Suites: ", " Test Files  ", "TAP version ", "ℹ duration_ms ",
 	"test result: ok. ", "test result: FAILED. ", "error: could not compile ",
 }
 
@@ -154,4 +154,13 @@ func paragraph(lines []string) string {
 
 func hasPrefix(line string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
+}
+
+// untilFramesEnd returns an error and its stack, without the output that follows a blank line.
+func untilFramesEnd(lines []string) []string {
+	framed := false
+	return until(lines, func(line string) bool {
+		framed = framed || strings.HasPrefix(strings.TrimSpace(line), "at ")
+		return framed && line == ""
+	})
 }

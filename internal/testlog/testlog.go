@@ -53,7 +53,7 @@ type Log struct {
 }
 
 // Parse reads JUnit XML, the JSON of go test, Jest or Vitest, TAP, or the console output of Maven, Gradle,
-// JUnit 4, Defects4J, pytest, unittest, go test, Jest, Vitest and cargo. One log may hold several tools.
+// JUnit 4, Defects4J, pytest, unittest, go test, Jest, Vitest, Node, Mocha and cargo. One log may hold several tools.
 // Only broken XML or JSON is an error.
 func Parse(data []byte) (*Log, error) {
 	log := new(Log)
@@ -83,7 +83,7 @@ func (l *Log) read(data []byte) error {
 	}
 	for _, read := range []func([]string){
 		l.readDefects4J, l.readSurefire, l.readGradle, l.readPytest, l.readUnittest,
-		l.readGo, l.readJest, l.readVitest, l.readTAP, l.readCargo, l.readCompilers,
+		l.readGo, l.readJest, l.readVitest, l.readTAP, l.readNode, l.readMocha, l.readCargo, l.readCompilers,
 	} {
 		read(lines)
 	}

@@ -126,7 +126,9 @@ func TestRarerForms(t *testing.T) {
 		"a quoted log":      {"=== FAILURES ===\n___ test_a ___\nE   --- FAIL: TestB (0.00s)\nE   FAILED b.py::c\n", "failed test_a"},
 		"a program's log":   {"ERROR: retrying (db.Pool)\nERROR app.py - no\n--- want.txt\n1) No module (db)\n● nginx.service\ntest disk ... done\n", ""},
 		"a benchmark":       {"=== RUN   BenchmarkA\nBenchmarkA 5 2 ns/op\nPASS\nok  \tshop\t1.0s\n", "passed shop::BenchmarkA"},
-		"npm's banner":      {"> jest --json\n\n" + `{"testResults": [{"name": "a.js", "assertionResults": [{"title": "x", "status": "passed"}]}]}` + "\ndone\n", "passed a.js::x"},
+		"Mocha": {"  1) alone\n\n  1 passing (6ms)\n  2 failing\n\n  1) alone:\n     Error: no\n      at a.js:4:3\n\n  2) price\n       blank\n         is zero:\n\n      TypeError:\n\n",
+			"failed alone\nfailed price > blank > is zero"},
+		"npm's banner": {"> jest --json\n\n" + `{"testResults": [{"name": "a.js", "assertionResults": [{"title": "x", "status": "passed"}]}]}` + "\ndone\n", "passed a.js::x"},
 	} {
 		var got []string
 		for _, outcome := range parse(t, test.log).Tests {

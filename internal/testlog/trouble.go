@@ -8,7 +8,7 @@ import (
 var (
 	noTrouble = pattern(`(?i)\b(?:0|no) (?:\w+ )?(?:fail|error)\w*|(?:fail|error)\w*(?: tests)?:? +0\b`)
 	trouble   = pattern(`(?i)\bfail(?:ed|ing|ures?)?\b|(?:error|exception)s?\b|panic|traceback|\bnot ok\b|\bexpected\b|[✖✗✕]`)
-	success   = pattern(`(?im)\d+ (?:\w+ )?(?:pass(?:ed|ing)|successful)\b|^\W*(?:pass(?:ed)?|ok)\b|tests passed|\b0 fail`)
+	success   = pattern(`(?im)\d+ (?:\w+ )?(?:pass(?:ed|ing)|successful)\b|^\W*(?:pass(?:ed)?|ok)\b|tests passed|\b0 fail|\bfailures: 0\b|\d SUCCESS\b|^DONE \d+ tests|\[no test files\]|^\W*\d+ deselected in `)
 	passMark  = pattern(`^\s*[✓✔√] |\b(?:PASS(?:ED)?|OK|ok)\b`)
 )
 
