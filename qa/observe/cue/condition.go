@@ -74,11 +74,13 @@ var conditionCues = []cue{
 			return at >= 0 && namesOf(s.clauses[at].tokens).Share(s.following()) == 1
 		}},
 	{Term: term("null_check_fits", favours, "handles null, which is what the bug fails on", ""),
-		shows: func(s *site) bool { return holdsNull(s.added) && s.bug.failsOnNull }},
+		shows: func(s *site) bool { return handlesNull(s.added) && s.bug.failsOnNull }},
 	{Term: term("null_check_unasked", against, "adds a check for null, which the bug does not mention", ""),
 		shows: func(s *site) bool { return len(s.clauses) > 0 && holdsNull(s.added) && !s.bug.mentionsNull }},
-	{Term: term("ignores_null", against, "adds nothing about null, which is what the bug fails on", ""),
-		measure: func(f *facts) float64 { return observe.OneIf(f.bug.failsOnNull && !holdsNull(f.Gained)) }},
+	{Term: term("ignores_null", against, "shows no sign of handling null, which is what the bug fails on", ""),
+		measure: func(f *facts) float64 {
+			return observe.OneIf(f.bug.failsOnNull && !handlesNull(f.Gained) && !holdsNull(f.Lost) && !holds(f.Gained, "or", "||", "if"))
+		}},
 	{Term: term("bounds_check_fits", favours, "checks a size or a bound, and the bug fails on one", ""),
 		shows: func(s *site) bool {
 			return s.bug.failsOnBounds && slices.ContainsFunc(s.clauses, func(t clause) bool {
@@ -170,6 +172,12 @@ func (s *site) following() words.Set[string] {
 }
 
 func holdsNull(tokens []syntax.Token) bool { return slices.ContainsFunc(tokens, syntax.Token.IsNull) }
+
+// handlesNull also knows the languages' shorter ways, and that Go's "err != nil" is about something else.
+func handlesNull(tokens []syntax.Token) bool {
+	return holdsNull(tokens) && !holds(tokens, "err") ||
+		holds(tokens, "?.", "??", "?:", "requireNonNull", "requireNotNull", "ofNullable", "ok_or", "ok_or_else", "unwrap_or", "unwrap_or_default")
+}
 
 // isLiteral reports whether tokens depend on no variable.
 func isLiteral(tokens []syntax.Token) bool {

@@ -136,6 +136,20 @@ func TestTheFailureIsReadFromTheReportWhenThereAreNoTests(t *testing.T) {
 	}
 }
 
+func TestEachLanguagesWayOfHandlingNull(t *testing.T) {
+	for hunk, want := range map[[2]string]float64{
+		{"cart.ts", "-return items.size;\n+return items?.size ?? 0;"}:        1,
+		{"Cart.kt", "-return items!!.size\n+return items?.size ?: 0"}:        1,
+		{"cart.rs", "-let n = size.unwrap();\n+let n = size.ok_or(Empty)?;"}: 1,
+		{"cart.go", "+if err != nil {\n+return err\n+}"}:                     0,
+	} {
+		signals := signalsOf(t, crash, changetest.Hunk(hunk[0], hunk[1]), 0.5)
+		if valueOf(signals, "null_check_fits") != want || valueOf(signals, "ignores_null") != 0 {
+			t.Errorf("%s: want null_check_fits to be %v, and no ignores_null", hunk[0], want)
+		}
+	}
+}
+
 func TestPythonTraceback(t *testing.T) {
 	bug := newBug(&report.Report{Description: "  File \"C:\\shop\\cart.py\", line 3, in total\r\n"})
 	if !bug.frames.Has(frame{"cart", "total"}) {

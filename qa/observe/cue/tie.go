@@ -61,7 +61,9 @@ var tieCues = []cue{
 
 	{Term: term("class_in_title", favours, "edits the class or module that the title names", ""),
 		shows: func(s *site) bool {
-			return s.bug.title.symbols.Has(s.hunk.file.Stem()) || s.bug.title.symbols.Has(s.hunk.Class)
+			// A module may be called "a" or "of".
+			stem := s.hunk.file.Stem()
+			return len(stem) > 2 && s.bug.title.symbols.Has(stem) || s.bug.title.symbols.Has(s.hunk.Class)
 		}},
 	{Term: term("method_in_report", favours, "edits a method that the report names", ""),
 		shows: func(s *site) bool { return s.bug.mentions(s.hunk.Method) }},
