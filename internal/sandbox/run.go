@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -29,7 +30,8 @@ const (
 
 // A Command is one run of a project's shell command.
 type Command struct {
-	// Arguments are appended to it.
+	// Script, if set, is run instead, and reads the arguments itself. Otherwise they are appended.
+	Script    string
 	Arguments []string
 	// Env is set over the project's variables.
 	Env map[string]string
@@ -157,8 +159,8 @@ exec 3<&-
 
 func (c *Cell) process(command Command) (*exec.Cmd, error) {
 	p := c.project
-	script := p.script
-	if len(command.Arguments) > 0 {
+	script := cmp.Or(command.Script, p.script)
+	if len(command.Arguments) > 0 && command.Script == "" {
 		script = strings.TrimSpace(script) + ` "$@"`
 	}
 	start := fmt.Sprintf(prelude, maxFileBlocks)

@@ -1,13 +1,16 @@
 package run
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"qtr/data/report"
 	"qtr/internal/chattest"
+	"qtr/internal/sandbox"
 	"qtr/qa/observe"
 )
 
@@ -170,14 +173,15 @@ const pom = `<project>
 </project>
 `
 
-func TestMavenProject(t *testing.T) {
-	const source = "src/main/java/example/Flags.java"
-	p := &project{
+const flagsSource = "src/main/java/example/Flags.java"
+
+func mavenProject() *project {
+	return &project{
 		options: Options{Command: "mvn -o -q test", Budget: budget},
 		bug:     report.Report{Title: `Flags.isOn("YES") is false`, FailingTests: []report.FailingTest{{Name: "example.FlagsTest::capitals"}}},
 		files: files{
-			"pom.xml": pom,
-			source:    "package example;\n\npublic class Flags {\n    public static boolean isOn(String text) {\n        return text.equals(\"yes\");\n    }\n}\n",
+			"pom.xml":   pom,
+			flagsSource: "package example;\n\npublic class Flags {\n    public static boolean isOn(String text) {\n        return text.equals(\"yes\");\n    }\n}\n",
 			"src/test/java/example/FlagsTest.java": `package example;
 
 import static org.junit.Assert.*;
@@ -198,15 +202,45 @@ public class FlagsTest {
 `,
 		},
 	}
-	// The sandbox has no network, so the dependencies are fetched beforehand.
-	need(t, "mvn", "-q", "-f", writeFiles(t, t.TempDir(), p.files), "test", "-Dmaven.test.failure.ignore")
-	returns := func(code string) files { return p.edit(source, `text.equals("yes")`, code) }
+}
+
+// fetch gets the dependencies, since the sandbox has no network.
+func (p *project) fetch(t *testing.T) {
+	need(t, "env", "MAVEN_OPTS=-XX:TieredStopAtLevel=1", "mvn", "-q", "-f", writeFiles(t, t.TempDir(), p.files), "test", "-Dmaven.test.failure.ignore")
+}
+
+func (p *project) returning(code string) files {
+	return p.edit(flagsSource, `text.equals("yes")`, code)
+}
+
+func TestMavenStartsOnlyForPatchesThatPassTheNearestTests(t *testing.T) {
+	const tests = "src/test/java/example/FlagsTest.java"
+	p, log := mavenProject(), filepath.Join(t.TempDir(), "runs")
+	p.options = Options{Command: "echo >> " + log + "; mvn -o -q test", Sandbox: sandbox.Options{Unconfined: true}}
+	toJUnit5 := strings.NewReplacer("junit</groupId><artifactId>junit</artifactId><version>4.13.2", "org.junit.jupiter</groupId><artifactId>junit-jupiter-api</artifactId><version>5.10.2",
+		"org.junit.Assert.", "org.junit.jupiter.api.Assertions.", "org.junit.Test", "org.junit.jupiter.api.Test", "word, ", "", `"in capitals", `, "")
+	p.files["pom.xml"], p.files[tests] = toJUnit5.Replace(p.files["pom.xml"]), toJUnit5.Replace(p.files[tests])
+	p.fetch(t)
+	p.check(t, map[string]trial{
+		"right": try(p.returning(`text.equalsIgnoreCase("yes")`), unflagged),
+		"one":   try(p.returning(`text.equals("Yes")`), "flag does-not-fix at "+tests+":15", "expected: <true> but was: <false>"),
+		"two":   try(p.returning("false"), "flag does-not-fix"),
+	})
+	if runs, _ := os.ReadFile(log); len(runs) != 3 {
+		t.Errorf("Maven ran %d times; want twice for the base and once for the right patch", len(runs))
+	}
+}
+
+func TestMavenProject(t *testing.T) {
+	p := mavenProject()
+	p.fetch(t)
+	returns := p.returning
 	found := p.check(t, map[string]trial{
 		"right":   try(returns(`text.equalsIgnoreCase("yes")`), unflagged, "Fixed:[example.FlagsTest::capitals]"),
 		"alike":   try(returns(`text.toLowerCase().equals("yes")`), unflagged),
 		"special": try(returns(`text.equals("yes") || text.equals("YES")`), unflagged, `witness Flags.isOn("`, "=> false"),
 		"skips":   try(both(returns(`"yes".equals(text)`), p.edit("pom.xml", "<properties>", "<properties><skipTests>true</skipTests>")), "flag does-not-fix at src/test/java/example/FlagsTest.java:15", "in capitals"),
-		"unbuilt": try(returns("missing"), "flag does-not-build at "+source+":5", "cannot find symbol"),
+		"unbuilt": try(returns("missing"), "flag does-not-build at "+flagsSource+":5", "cannot find symbol"),
 	})
 	partedBy(t, found, "right", "alike", "special")
 }

@@ -15,7 +15,8 @@ const wholeCommand = "the test command"
 // A pass is one run of the command, for some tests or, if only is empty, for all.
 type pass struct {
 	*suite.Outcome
-	only []suite.Target
+	only       []suite.Target
+	isShortcut bool
 }
 
 // of returns a test's outcome. Its status is 0 if the run does not tell.

@@ -202,5 +202,5 @@ func (s *session) runBatch(ctx context.Context, files suite.Files, isLocal bool,
 	for _, file := range slices.Sorted(maps.Keys(batch.Tests)) {
 		request.Only = append(request.Only, suite.Target{File: file, Test: batch.Tests[file]})
 	}
-	return s.run(ctx, request)
+	return s.runQuickly(ctx, request)
 }

@@ -30,6 +30,8 @@ type session struct {
 	startTook time.Duration
 	// first are the tests that are run before the rest, or none if that would save nothing.
 	first []suite.Target
+	// shortcut, if set, runs some tests faster than the command does.
+	shortcut *suite.Shortcut
 	// bugTests fail on the base because of the bug.
 	bugTests []string
 	// confirmed holds the tests that were run again to see that they are not flaky.
@@ -86,8 +88,8 @@ func (s *session) test(ctx context.Context) error {
 // startBase builds the source and finds the bug's tests. If the bug names some, it needs only those and their neighbours.
 func (s *session) startBase(ctx context.Context) error {
 	progress.Printf(ctx, "running the tests without a patch")
-	named, related := s.namedTargets(), s.relatedTargets(maxRelated)
-	if len(named) > 0 && len(s.suite.TestFiles) > maxRelated {
+	named, related := s.namedTargets(), s.relatedTargets(min(maxRelated, len(s.suite.TestFiles)/2))
+	if len(named) > 0 {
 		s.first = withoutRepeats(slices.Concat(related, named))
 		start, err := s.run(ctx, suite.Request{Only: s.first, Timeout: s.fullTime})
 		if err != nil {
@@ -137,14 +139,8 @@ func (s *session) checkBase(p pass) error {
 }
 
 func (s *session) testContenders(ctx context.Context, baseEnded <-chan struct{}) error {
-	if len(s.first) > 0 {
-		err := s.each(ctx, "running the nearest tests on", s.contenders, func(ctx context.Context, c *contender) error { return s.runCode(ctx, c, s.first) })
-		if err == nil {
-			err = s.settle(ctx)
-		}
-		if err != nil {
-			return err
-		}
+	if err := s.runNearest(ctx); err != nil {
+		return err
 	}
 	for hasWhole := len(s.base[0].only) == 0; ; hasWhole = true {
 		waiting := slices.DeleteFunc(slices.Clone(s.contenders), func(c *contender) bool { return c.isComplete || s.drops(c) })
@@ -168,9 +164,31 @@ func (s *session) testContenders(ctx context.Context, baseEnded <-chan struct{})
 	}
 }
 
+// runNearest spares the contenders that fail the first tests all the others.
+func (s *session) runNearest(ctx context.Context) error {
+	if err := s.findShortcut(ctx); err != nil || len(s.first) == 0 {
+		return err
+	}
+	nearest := func(ctx context.Context, c *contender) error { return s.runCode(ctx, c, s.first) }
+	err := s.each(ctx, "running the nearest tests on", s.contenders, nearest)
+	if shortcut := s.shortcut; err == nil && shortcut != nil && s.doubtsShortcut() {
+		for _, c := range s.contenders {
+			c.forgetShortcuts()
+		}
+		s.shortcut = nil
+		err = s.each(ctx, "running them by the command on", slices.DeleteFunc(slices.Clone(s.contenders), func(c *contender) bool { return len(c.runs) > 0 }), nearest)
+		s.shortcut = shortcut
+	}
+	if err != nil {
+		return err
+	}
+	return s.settle(ctx)
+}
+
 // complete runs all tests, unless the nearest were all that there are.
 func (s *session) complete(ctx context.Context, c *contender) error {
 	c.isComplete = true
+	c.forgetShortcuts()
 	if whole := s.whole.Load(); whole != nil && len(c.runs) > 0 && c.runs.hasAll(*whole) {
 		return nil
 	}
@@ -179,7 +197,7 @@ func (s *session) complete(ctx context.Context, c *contender) error {
 
 // runCode runs a contender's code against the base's tests.
 func (s *session) runCode(ctx context.Context, c *contender, only []suite.Target) error {
-	p, err := s.run(ctx, suite.Request{Files: c.code, Only: only, Local: c.isLocal})
+	p, err := s.runQuickly(ctx, suite.Request{Files: c.code, Only: only, Local: c.isLocal})
 	if errors.Is(err, sandbox.ErrUnsafePath) {
 		c.refusal, c.isComplete = err, true
 		return nil
@@ -199,7 +217,7 @@ func (s *session) run(ctx context.Context, request suite.Request) (pass, error) 
 		request.Timeout = func() time.Duration { return s.fairTime(len(request.Only) > 0) }
 	}
 	outcome, err := s.suite.Run(ctx, request)
-	return pass{outcome, request.Only}, err
+	return pass{Outcome: outcome, only: request.Only}, err
 }
 
 func (s *session) fullTime() time.Duration { return s.options.Timeout }

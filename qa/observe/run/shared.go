@@ -76,7 +76,7 @@ func (s *session) share(ctx context.Context) error {
 			if s.canNarrow() {
 				request.Only = s.targets(t.names, t.files)
 			}
-			p, err := s.run(ctx, request)
+			p, err := s.runQuickly(ctx, request)
 			if err != nil {
 				return err
 			}

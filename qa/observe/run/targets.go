@@ -87,6 +87,7 @@ func withoutRepeats(targets []suite.Target) []suite.Target {
 }
 
 // relatedTargets returns the test files that most likely reach the changes, by their names and what they mention.
+// Unless many are asked for, it leaves out those that are far less likely than the first.
 func (s *session) relatedTargets(limit int) []suite.Target {
 	weights, names := map[string]float64{}, map[string]float64{}
 	for _, c := range s.contenders {
@@ -120,7 +121,9 @@ func (s *session) relatedTargets(limit int) []suite.Target {
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(rounded(b), rounded(a)) })
 	var targets []suite.Target
 	for _, file := range files[:min(limit, len(files))] {
-		targets = append(targets, suite.Target{File: file})
+		if limit > maxRelated || 4*rounded(file) >= rounded(files[0]) {
+			targets = append(targets, suite.Target{File: file})
+		}
 	}
 	return targets
 }

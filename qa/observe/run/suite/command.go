@@ -16,7 +16,10 @@ import (
 const maxVariable = 100_000
 
 // command speaks to the test runners through their variables, which also reach one that make or a script starts.
-func (s *Suite) command(cell *sandbox.Cell, request Request) sandbox.Command {
+func (s *Suite) command(cell *sandbox.Cell, request Request) (sandbox.Command, error) {
+	if request.Shortcut != nil {
+		return s.shortcutCommand(cell, request)
+	}
 	var wanted []string
 	for _, target := range request.Only {
 		wanted = append(wanted, strings.TrimSuffix(target.File+"::"+target.Test, "::"))
@@ -28,7 +31,7 @@ func (s *Suite) command(cell *sandbox.Cell, request Request) sandbox.Command {
 		env[name] = strings.TrimSpace(s.project.Variable(name) + " " + strings.Join(options, " "))
 	}
 	maps.DeleteFunc(env, func(_, value string) bool { return len(value) > maxVariable })
-	return sandbox.Command{Arguments: reportingArguments(s.options.Command), Env: env, Timeout: request.Timeout}
+	return sandbox.Command{Arguments: reportingArguments(s.options.Command), Env: env, Timeout: request.Timeout}, nil
 }
 
 // reportingArguments make the runners that have no such variable name every test, if the command is just that runner.
@@ -53,6 +56,13 @@ func reportingArguments(command string) []string {
 		return []string{"--no-fail-fast"}
 	}
 	return nil
+}
+
+func (s *Suite) content(file string, request Request) []byte {
+	if content, changed := request.Files[file]; changed {
+		return content
+	}
+	return s.Read(file)
 }
 
 func inLanguages(targets []Target, languages ...lang.Language) []Target {
@@ -117,11 +127,7 @@ func (s *Suite) goOptions(request Request) []string {
 			names = append(names, target.Test)
 			continue
 		}
-		content, changed := request.Files[target.File]
-		if !changed {
-			content = s.Read(target.File)
-		}
-		for _, match := range goTest().FindAllSubmatch(content, -1) {
+		for _, match := range goTest().FindAllSubmatch(s.content(target.File, request), -1) {
 			names = append(names, string(match[1]))
 		}
 	}

@@ -37,6 +37,8 @@ type Outcome struct {
 	Read []string
 	// Records is the content of RecordFile.
 	Records string
+	// Shortcut is set if Maven ran the tests of just one module.
+	Shortcut *Shortcut
 }
 
 // Limits on the text that an outcome keeps.
@@ -68,7 +70,7 @@ func (s *Suite) read(cell *sandbox.Cell, request Request, result *sandbox.Result
 			o.Read = append(o.Read, file)
 		}
 	}
-	reports, err := readReports(cell)
+	reports, err := o.readReports(cell)
 	if err != nil || result.Exceeded == sandbox.Output {
 		return o, err
 	}
@@ -98,9 +100,9 @@ func (s *Suite) read(cell *sandbox.Cell, request Request, result *sandbox.Result
 }
 
 // readReports reads the JUnit XML that the run wrote, and removes it so that Gradle does not take the tests as done.
-func readReports(cell *sandbox.Cell) (*testlog.Log, error) {
+func (o *Outcome) readReports(cell *sandbox.Cell) (*testlog.Log, error) {
 	names, err := cell.Written(".xml")
-	all := new(testlog.Log)
+	all, folders := new(testlog.Log), map[string]bool{}
 	for _, name := range names {
 		// A copied resource is no report, even if it looks like one.
 		if strings.Contains(name, "/test-classes/") || strings.Contains(name, "/resources/") || strings.Contains(name, "/classes/") {
@@ -109,6 +111,11 @@ func readReports(cell *sandbox.Cell) (*testlog.Log, error) {
 		if data, err := cell.Read(name); err == nil && bytes.Contains(data[:min(len(data), 1024)], []byte("<testsuite")) {
 			if log, err := testlog.Parse(data); err == nil { // A run that was cut short leaves half a file.
 				all.Merge(log)
+				if folders[path.Dir(name)] = true; len(folders) > 1 {
+					o.Shortcut = nil
+				} else if o.Shortcut == nil {
+					o.Shortcut = shortcutIn(data, cell.Path(sandbox.Tree))
+				}
 				_ = cell.Write(name, nil)
 			}
 		}

@@ -69,6 +69,8 @@ type Request struct {
 	Local bool
 	// Generated says that qtr wrote some of the files: linters need not look, and every compiler error is wanted.
 	Generated bool
+	// Shortcut, if set, runs the tests in place of the command.
+	Shortcut *Shortcut
 	// Timeout is asked again as the run goes on.
 	Timeout func() time.Duration
 }
@@ -99,7 +101,7 @@ func (s *Suite) Close() { s.project.Close() }
 const (
 	outcomes = cache.Store("runs")
 	// outcomeFormat changes whenever the same request may give another outcome.
-	outcomeFormat = "1"
+	outcomeFormat = "2"
 	// outcomeLife bounds the harm of a change that the key misses, such as a new snapshot of a dependency.
 	outcomeLife = 24 * time.Hour
 )
@@ -136,7 +138,7 @@ func (s *Suite) Run(ctx context.Context, request Request) (*Outcome, error) {
 }
 
 func (s *Suite) keyOf(request Request) string {
-	parts := []string{s.key, fmt.Sprint(request.Only, request.Attempt, request.Local)}
+	parts := []string{s.key, fmt.Sprint(request.Only, request.Attempt, request.Local, request.Shortcut != nil)}
 	for _, path := range slices.Sorted(maps.Keys(request.Files)) {
 		parts = append(parts, path, fmt.Sprint(request.Files[path] == nil), string(request.Files[path]))
 	}
@@ -187,7 +189,11 @@ func (s *Suite) run(ctx context.Context, cell *sandbox.Cell, image *sandbox.Imag
 			return nil, err
 		}
 	}
-	result, err := cell.Run(ctx, s.command(cell, request))
+	command, err := s.command(cell, request)
+	if err != nil {
+		return nil, err
+	}
+	result, err := cell.Run(ctx, command)
 	if err != nil {
 		return nil, err
 	}
