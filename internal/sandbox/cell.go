@@ -71,6 +71,21 @@ func (c *Cell) Freeze() (*Image, error) {
 		}
 		return nil
 	})
+	// Links stand for all of Go's build cache, which is huge. Later runs need only those that this one followed.
+	var unused []string
+	links := 0
+	for name, kind := range image.files {
+		if kind == fs.ModeSymlink && strings.HasPrefix(name, "layers/"+goBuildCache+"/") {
+			if links++; !wasFollowed(filepath.Join(c.dir, name)) {
+				unused = append(unused, name)
+			}
+		}
+	}
+	if len(unused) < links { // Otherwise the file system does not tell.
+		for _, name := range unused {
+			delete(image.files, name)
+		}
+	}
 	image.names = slices.Sorted(maps.Keys(image.files))
 	return image, err
 }

@@ -34,6 +34,11 @@ func accessTime(path string) time.Time {
 	return time.Unix(status.Atim.Unix())
 }
 
+func wasFollowed(link string) bool {
+	made := stampOf(link).modified
+	return accessTime(link).After(time.Unix(made.Unix()))
+}
+
 // CopyFile copies a regular file to a new one with the same date, by which build tools know it.
 func CopyFile(target, source string) error {
 	in, err := os.Open(source)

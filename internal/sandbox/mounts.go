@@ -36,9 +36,14 @@ func (c *Cell) arguments() ([]string, error) {
 		folders = append(folders, c.layer(each), work)
 		if p.sandbox.hasOverlay() {
 			mounts = append(mounts, mount{"--overlay-src", each.source, "--overlay", c.layer(each), work, place})
-		} else {
-			mounts = append(mounts, mount{"--bind", c.layer(each), place}, mount{"--ro-bind", each.source, each.original()})
+			continue
 		}
+		if !exists(c.layer(each)) {
+			if err := each.imitate(c.layer(each), true); err != nil {
+				return nil, err
+			}
+		}
+		mounts = append(mounts, mount{"--bind", c.layer(each), place}, mount{"--ro-bind", each.source, each.original()})
 	}
 	mounts = append(mounts, p.masks(shown)...)
 	// A folder must be mounted before what is in it.

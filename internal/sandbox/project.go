@@ -79,14 +79,6 @@ func (p *Project) furnish(fill func(tree string) error) (*Cell, error) {
 	if !p.sandbox.Confined() {
 		return cell, p.furnishUnconfined(cell)
 	}
-	if len(p.caches) == 0 || p.sandbox.hasOverlay() {
-		return cell, nil
-	}
-	for _, each := range p.caches {
-		if err := each.imitate(cell.layer(each), true); err != nil {
-			return nil, err
-		}
-	}
 	return cell, nil
 }
 

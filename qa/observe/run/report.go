@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -37,7 +36,7 @@ func (s *session) report(context.Context) error {
 }
 
 func (c *contender) warn(format string, args ...any) {
-	c.found.Warnings = append(c.found.Warnings, fmt.Sprintf(format, args...))
+	c.found.Warnings = append(c.found.Warnings, printable(fmt.Sprintf(format, args...)))
 }
 
 func (s *session) flag(c *contender, code observe.Code) observe.Flag {
@@ -53,15 +52,15 @@ func (s *session) flag(c *contender, code observe.Code) observe.Flag {
 			}
 		}
 	case observe.DoesNotFix:
-		s.describe(&flag, c, "does not fix", c.failing)
+		s.describe(&flag, c, "still", c.failing)
 	default:
-		s.describe(&flag, c, "breaks", c.faults())
+		s.describe(&flag, c, "now", c.faults())
 	}
 	return flag
 }
 
 // describe names the first of some tests, with its message and place.
-func (s *session) describe(flag *observe.Flag, c *contender, verb string, tests []string) {
+func (s *session) describe(flag *observe.Flag, c *contender, when string, tests []string) {
 	test, _ := c.runs.of(tests[0])
 	if c.own != nil && slices.Contains(c.own.failing, test.Name) && test.Status != testlog.Failed {
 		test = c.own.after.of(test.Name)
@@ -74,7 +73,10 @@ func (s *session) describe(flag *observe.Flag, c *contender, verb string, tests 
 	} else if test.Status != testlog.Failed {
 		message = "the test no longer runs"
 	}
-	flag.Text = fmt.Sprintf("%s %s: %s", verb, listed(tests), cmp.Or(message, "it fails"))
+	flag.Text = strings.TrimSuffix(fmt.Sprintf("%s %s fails: %s", printable(test.Name), when, message), ": ")
+	if len(tests) > 1 {
+		flag.Text += fmt.Sprintf(" (and %d more)", len(tests)-1)
+	}
 	if target, ok := s.suite.Find(test.Name, c.tests); ok {
 		flag.File, flag.Line = target.File, lineIn(target.File, test.Message)
 	}
@@ -157,7 +159,7 @@ func gist(message string) string {
 	} else {
 		lines = slices.DeleteFunc(strings.Split(message, "\n"), frameLine().MatchString)
 	}
-	text := strings.Join(strings.Fields(strings.Join(lines[:min(len(lines), 3)], " ")), " ")
+	text := strings.Join(strings.Fields(strings.Join(lines[:min(len(lines), 4)], " ")), " ")
 	if len(text) > limit {
 		text = text[:limit] + "..."
 	}

@@ -193,8 +193,8 @@ func TestVerdictsByTest(t *testing.T) {
 	p.check(t, map[string]trial{
 		"right":  try(p.halving("$1 / 2"), unflagged, "Fixed:[TestOdd] Broken:[] Failing:[]", "!untested", "!TestOffline"),
 		"other":  try(p.halving("($1 - $1 % 2) / 2"), unflagged),
-		"no fix": try(p.halving("(1 + $1) / 2"), "flag does-not-fix", "TestOdd: got 3, want 2", "Failing:[TestOdd]"),
-		"breaks": try(p.halving("($1 - 1) / 2"), "flag breaks-tests", "TestEven: got 1, want 2", "Fixed:[TestOdd] Broken:[TestEven]"),
+		"no fix": try(p.halving("(1 + $1) / 2"), "flag does-not-fix", "TestOdd still fails: got 3, want 2", "Failing:[TestOdd]"),
+		"breaks": try(p.halving("($1 - 1) / 2"), "flag breaks-tests", "TestEven now fails: got 1, want 2", "Fixed:[TestOdd] Broken:[TestEven]"),
 	})
 }
 
@@ -249,7 +249,7 @@ func TestGreenBase(t *testing.T) {
 		"tested":   try(both(p.halving("$1 / 2"), added), unflagged, "Fixed:[TestNew]", "!untested"),
 		"rival":    try(p.halving("$1 >> 1"), unflagged, "Fixed:[TestNew]", "fails-others-tests:0"),
 		"partial":  try(p.halving("$1 == 5 ? 2 : ($1 + 1) / 2"), unflagged, "fails-others-tests:1", "a rival wrote, TestNew: got 5, want 4"),
-		"own test": try(both(p.halving("(1 + $1) / 2"), added), "flag does-not-fix", "TestNew: got 5"),
+		"own test": try(both(p.halving("(1 + $1) / 2"), added), "flag does-not-fix", "TestNew still fails: got 5"),
 	})
 	p.check(t, map[string]trial{
 		"idle test": try(both(p.halving("$1 / 2"), files{"tests/new.sh": "expect TestNew $(half 8) 4\n"}), unflagged, "the fix is untested"),
