@@ -1,12 +1,14 @@
 package candidate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"qtr/internal/atomicfile"
+	"qtr/internal/git"
 	"qtr/internal/git/gittest"
 )
 
@@ -52,6 +54,16 @@ func TestAPatchThatTheCheckoutHoldsIsTriedBeforeIt(t *testing.T) {
 		if got := parseAll(t, repo.Dir, test.base, Sources{Records: []Record{{Diff: diff}}})[0]; got.Err != nil || got.Base != test.want {
 			t.Errorf("git diff %v with the base %q: %+v, want %q", test.diff, test.base, got, test.want)
 		}
+	}
+}
+
+func TestAShallowCloneCannotRejectAPatchThatItHolds(t *testing.T) {
+	repo, clone := gittest.New(t), t.TempDir()
+	repo.Commit("Start", map[string]string{"a.py": "one()\n"})
+	repo.Commit("Fix", map[string]string{"a.py": "two()\n"})
+	repo.Git("clone", "--quiet", "--depth=1", "file://"+repo.Dir, clone)
+	if got := parseAll(t, clone, "", Sources{Records: []Record{{Diff: repo.Git("diff", "HEAD^") + "\n"}}})[0]; !errors.Is(got.Err, git.ErrShallow) {
+		t.Errorf("%+v", got)
 	}
 }
 
