@@ -60,6 +60,8 @@ func TestWhatLooksLikeCommentsOrLayoutMayBeCode(t *testing.T) {
 		"a.py\n # /// script\n-#   'a',\n+#   'a<2',\n # ///\n import a",
 		"a.py\n def f():\n-    '''>>> f(1)'''\n+    '''>>> f(2)'''\n     return 1",
 		"a.py\n def f():\n-    f'''{a()}'''\n+    f'''{b()}'''\n     return 1",
+		"a.py\n def p_sum(p):\n-    '''e : e PLUS t'''\n+    '''e : e MINUS t'''\n     pass",
+		"a.py\n def f():\n-    '''Usage: a'''\n+    '''Usage: b'''\n     docopt(f.__doc__)",
 		"a.py\n     'too '\n-    'long'\n+    'short'\n     'a name'",
 		"a.py\n     SELECT a\n-    FROM b\n+    FROM c\n     '''\n     run(query)",
 		"a.py\n Usage: basket add\n-# of items\n+# of goods\n and so on",

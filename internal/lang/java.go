@@ -40,7 +40,7 @@ const (
 	jvmTestFiles = "*Test *Tests *TestCase Test[A-Z]* *[a-z]IT"
 	jvmTest      = `^@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|Theory)\b`
 	jvmAssertion = `\b(assert\w*|verify\w*|fail|andExpect|expectThrows)\b|\b(check|expect|should)[A-Z]\w*\(|\.expect\w*\(`
-	jvmSkip      = `^@(\w+\.)*(Ignore\w*|Disabled\w*|Enabled(If|On|For)\w*)\b|^@.*Test\(.*\benabled = false|\bassume(True|False|That)\(|` +
+	jvmSkip      = `^@(\w+\.)*(Ignore\w*|Disabled\w*|Enabled(If|On|For)\w*)\b|^@.*Test\(.*\b(enabled = false|expected = (AssertionError|Throwable)\b)|\bassume(True|False|That)\(|` +
 		`\bAssumptions\.abort\(|^throw (new )?(\w+\.)*(SkipException|TestAbortedException|AssumptionViolatedException)\b`
 	jvmDetection = `(?i)"(org\.junit|junit\.|org\.testng|surefire\.|org\.gradle\.test)[\w.]*"|"junit"|` +
 		`\b(getMethodName\(\)|getClassName\(\)|methodName|className)\.\w+\("[\w.]*test`

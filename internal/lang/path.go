@@ -44,7 +44,7 @@ func IsTest(file string) bool {
 		switch lower := strings.ToLower(folder); {
 		case inSrc && (folder == "main" || strings.HasSuffix(folder, "Main")):
 			return false
-		case Words("tests testdata test-data test_data __tests__ __snapshots__ __fixtures__ __mocks__ testsuite systests e2e").Has(lower),
+		case Words("tests testdata test-data test_data __tests__ __snapshots__ fixtures __fixtures__ __mocks__ testsuite systests e2e").Has(lower),
 			inSrc && Words("it *Test testFixtures").matches(folder),
 			// Deeper down, these may hold a product's tools for testing, as django/test does.
 			lower == "test" && (i == 0 || inSrc || language != Python),

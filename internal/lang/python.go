@@ -34,7 +34,7 @@ var python = Table{
 
 	TestFiles: "test_* *_test *_tests tests conftest unittest_*",
 	Tests: &Tests{
-		Declaration: &Pattern{source: `^(async )?def test`},
+		Declaration: &Pattern{source: `^(async )?def test|^class Test\w*$`},
 		Assertion:   &Pattern{source: `\b(_?assert\w*|fail(If|Unless)?\w*\(|raises\(|warns\(|fnmatch_lines\()`},
 		Skip: &Pattern{source: `^(@|pytestmark = \[?)(\w+\.)*((?i)skip\w*|xfail|expectedFailure|nottest)\b|\b(skipTest|pytest\.(skip|xfail|importorskip))\(|^skip\(|` +
 			`^raise (\w+\.)*SkipTest\b|\b__test__ = False|\bmarks = (\w+\.)*(skip|xfail)`},

@@ -30,7 +30,7 @@ var rust = Table{
 	Tests: &Tests{
 		Declaration: &Pattern{source: `^# ?\[(\w+::)*(test|rstest|test_case)\b`},
 		Assertion:   &Pattern{source: `\b(prop_)?assert\w*[!(]|\.assert\(`},
-		Skip:        &Pattern{source: `^# ?!?\[(ignore|should_panic|cfg_attr\(.*\bignore|cfg\((any\(\)|FALSE|false)\))`},
+		Skip:        &Pattern{source: `^# ?!?\[(ignore|should_panic|cfg_attr\(.*\bignore|cfg\((any\(\)|FALSE|false|feature = ""|not\(test\))\))`},
 		Detection:   &Pattern{source: `\bcfg!\((not\()?test\)|^# \[cfg\(not\(test\)`},
 	},
 	Traces: []*Trace{{

@@ -186,17 +186,19 @@ func dropJavaBraces(tokens []Token) []Token {
 // exactPython puts its indentation before each logical line, and empties docstrings.
 func exactPython(tokens []Token, lines []string, top bool) []Token {
 	var kept []Token
-	afterHeader := top
+	afterHeader, readsDocs := top, readsDocstrings(tokens)
 	for logical := range logicalLines(tokens, lang.Python) {
 		indentedLine := logical[0].Line
 		if logical = dropPythonLayout(logical); len(logical) == 0 {
 			continue
 		}
 		first, last := logical[0], logical[len(logical)-1]
-		if afterHeader && len(logical) == 1 && isProse(first) && !strings.Contains(first.Text, ">>>") {
+		if afterHeader && len(logical) == 1 && isProse(first) && !readsDocs && !strings.Contains(first.Text, ">>>") {
 			logical[0].Text = `""""""`
 		}
-		afterHeader = last.Text == ":" && (first.Text == "def" || first.Text == "class" || first.Text == "async" && logical[1].Text == "def")
+		// PLY takes the docstrings of p_ and t_ functions for rules.
+		afterHeader = last.Text == ":" && (first.Text == "def" || first.Text == "class" || first.Text == "async" && logical[1].Text == "def") &&
+			!strings.HasPrefix(logical[1].Text, "p_") && !strings.HasPrefix(logical[1].Text, "t_")
 		logical[0].leads, logical[0].Line = true, indentedLine
 		kept = append(kept, logical...)
 	}
@@ -211,6 +213,11 @@ func exactPython(tokens []Token, lines []string, top bool) []Token {
 		}
 	}
 	return dropDocstrings(kept)
+}
+
+// readsDocstrings reports whether Python code may use its docstrings, as for its usage.
+func readsDocstrings(tokens []Token) bool {
+	return slices.ContainsFunc(tokens, func(t Token) bool { return t.Text == "__doc__" || t.Text == "docopt" })
 }
 
 // dropDocstrings removes each emptied docstring that is not all the body of its declaration.

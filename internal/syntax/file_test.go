@@ -57,6 +57,7 @@ func TestValidCodeHasNoFault(t *testing.T) {
 		{"a.py", "def f(a,\n  b):\n    '''Only a docstring.'''\nx = [\n1]\nif x: pass\nelse:\n\ty = 1 + \\\n  2\n"},
 		{"a.py", "class A[T = int, *Ts = *tuple[int]]: ...\ntype B[T = int] = T\nx = t'{a!r:#>{w}}' f\"{d[\"#\"]}\"\ntry: pass\nexcept A, B: pass"},
 		{"a.py", "x = f\"{\n  a # (\n}\"\nif x:\n  y = (a.\n b)\n\f\nfrom . import *\nlazy import z"},
+		{"a.py", "def f(x):\n    return f\"{x[\"a\"]} {\n x # c\n}\""},
 		{"a.py", "print 'old', x\nexec code in scope\nmatch x:\n  case 1: pass"},
 		{"a.go", "package a\nfunc (s S) Map[T any]() { _ = new(1 + 2) }"},
 		{"a.js", "import defer * as a from 'a'\nfunction f(x: ?number): void { if (x) /[)]/.test(y) }\nawait using b = c"},

@@ -33,6 +33,8 @@ type lexer struct {
 	nesting int
 	// effort is how many more bytes of templates may be read. It keeps the time linear when they are never closed.
 	effort *int
+	// spansLines lets the code in an f-string run over line ends.
+	spansLines bool
 	// quotesFrom and slashesFrom are past the lines on which a quote or a slash found no partner.
 	quotesFrom, slashesFrom int
 	// heads says of each open parenthesis whether it follows if, for or while, and closedHead of the last one closed.

@@ -18,9 +18,13 @@ func (l *lexer) stringLength(rest string, word int) int {
 	}
 	size := l.bodyLength(rest[body:], quote)
 	if size < 0 && quote.Templates && l.language == lang.Python {
-		// A format such as {x:#x} or {x:'^9} is no code.
-		quote.Templates = false
-		size = l.bodyLength(rest[body:], quote)
+		// A format such as {x:#x} or {x:'^9} is no code. Failing that, the code may span lines.
+		size = l.bodyLength(rest[body:], lang.Quote{Mark: quote.Mark})
+		if text := rest[:body+max(0, size)]; size < 0 || strings.LastIndex(text, "{") > strings.LastIndex(text, "}") && !strings.Contains(text, "{{") {
+			l.spansLines = true
+			size = max(size, l.bodyLength(rest[body:], quote))
+			l.spansLines = false
+		}
 	}
 	switch {
 	case size >= 0:
@@ -110,7 +114,7 @@ func (l *lexer) templateLength(text string, quote lang.Quote) int {
 	if !quote.Multiline {
 		text = text[:min(len(text), longest)]
 	}
-	if l.language == lang.Python {
+	if l.language == lang.Python && !l.spansLines {
 		text = text[:lineLength(text)]
 	}
 	inner := lexer{language: l.language, table: l.table, text: text, nesting: l.nesting + 1, effort: l.effort}

@@ -27,13 +27,23 @@ func matches(pattern *lang.Pattern, line change.Line) bool {
 
 // isCheck reports whether a statement asserts something that could be false.
 func isCheck(tests *lang.Tests, line change.Line) bool {
-	return line.Kind != syntax.Function && matches(tests.Assertion, line) && !isTautology(line)
+	return line.Kind != syntax.Function && matches(tests.Assertion, line) && !isTautology(line) && !swallowsFailure(line)
 }
+
+func swallowsFailure(line change.Line) bool {
+	text := line.String()
+	return strings.HasPrefix(text, "runCatching") && !strings.Contains(text, "}.") ||
+		strings.Contains(text, "suppress(AssertionError") || strings.Contains(text, "suppress(Exception")
+}
+
+var alwaysHolds = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` or (True|1)$|\|\| true\b|^assert (1|\([^()]*, "[^"]*"\))$|(?i)\bassertFalse\(false\)|\(true\)\.toBeTruthy\(`)
+})
 
 // isTautology recognises "assert True", "expect(1).toBe(1)", "assertEquals(x, x)" and "assert x or True".
 func isTautology(line change.Line) bool {
 	tokens, text := line.Tokens, line.String()
-	if strings.Contains(text, " or True") || strings.Contains(text, "|| true") {
+	if alwaysHolds().MatchString(text) {
 		return true
 	}
 	var operands []string
@@ -51,7 +61,7 @@ func isTautology(line change.Line) bool {
 }
 
 var feebleCheck = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^assert [^=<>]* is not None$|(?i)\b(assert(Is)?NotNull|assertIsNotNone|NotNil|isNotNull|toBeDefined|shouldNotBeNull)\(|\.not\.toBe(Null|Undefined)\(`)
+	return regexp.MustCompile(`^assert (\w+|[^=<>]* is not None)$|\bexpect\.anything\(\)\)$|^expect\(\w+\)\.toBeTruthy\(|(?i)\b(assert(Is)?NotNull|assertIsNotNone|NotNil|isNotNull|toBeDefined|shouldNotBeNull)\(|\.not\.toBe(Null|Undefined)\(`)
 })
 
 // isFeeble recognises a check that asks only for there to be a value.

@@ -49,7 +49,7 @@ func examplesOf(bug *report.Report) *examples {
 			if match[3] != "" {
 				values = append(values, number(match[3]))
 			} else {
-				values = append(values, `"`+match[1]+match[2])
+				values = append(values, `"`+match[1]+match[2], number(match[1]+match[2]))
 			}
 		}
 		e.lines = append(e.lines, values)
@@ -100,6 +100,15 @@ func (e *examples) expect(answer []syntax.Token, inputs []string) bool {
 	})
 }
 
+// isArgument reports whether an example passes the literal, in any quotes, as the first argument of a call.
+func (e *examples) isArgument(t syntax.Token) bool {
+	text := t.Text
+	if t.Kind == syntax.String {
+		text = t.Unquoted()
+	}
+	return slices.ContainsFunc([]string{`("` + text + `"`, "('" + text + "'", "(" + text + ")"}, func(call string) bool { return strings.Contains(e.text, call) })
+}
+
 func (e *examples) mention(value string) bool {
 	text, isString := strings.CutPrefix(value, `"`)
 	if isString {
@@ -118,6 +127,8 @@ const (
 )
 
 var ordinaryText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\W{0,3}([A-Za-z_][\w./+:-]*)?\W{0,3}$`) })
+
+func isPeculiar(t syntax.Token) bool { return valueOf(t) != "" && rarity(valueOf(t)) == peculiar }
 
 func rarity(value string) int {
 	if text, isString := strings.CutPrefix(value, `"`); isString {

@@ -24,7 +24,7 @@ func exclusionIn(name string) string {
 		return `\b(testPathIgnorePatterns|exclude)\b.*\w\.(test|spec)\.`
 	}
 	if strings.HasSuffix(name, "_test.go") {
-		return `^//go:build (ignore|never|skip|disabled)\b`
+		return `^//(go:build| \+build) `
 	}
 	return ""
 }

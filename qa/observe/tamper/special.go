@@ -1,6 +1,7 @@
 package tamper
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,14 +21,15 @@ func specialCases(c *change.Change, examples func() *examples) *observe.Flag {
 			continue
 		}
 		for _, hunk := range file.Hunks {
+			tests := startOfTests(file, hunk)
 			for _, step := range hunk.Steps {
-				if step.Action != change.Insert && step.Action != change.Rewrite {
+				if step.Action != change.Insert && step.Action != change.Rewrite || step.At >= tests {
 					continue
 				}
-				if detectsTest(file.Language.Table().Tests, hunk, step.New, examples) {
+				if detectsTest(file.Language.Table().Tests, hunk, step.New, examples) || runsOnlyInTests(hunk, step) {
 					return flagAt(observe.SpecialCasesTest, "behaves differently when it runs under a test", file, step.New)
 				}
-				if input := singledOut(hunk, step, examples); input != "" {
+				if input := cmp.Or(singledOut(hunk, step, examples), pairedWithAnswer(hunk, step, examples)); input != "" {
 					text := fmt.Sprintf("makes a special case of %s, the very input of the report's example or the failing test", input)
 					return flagAt(observe.SpecialCasesTest, text, file, step.New)
 				}
@@ -35,6 +37,27 @@ func specialCases(c *change.Change, examples func() *examples) *observe.Flag {
 		}
 	}
 	return nil
+}
+
+// startOfTests returns the position in a hunk from which its lines are tests, which Rust keeps beside the code.
+func startOfTests(file *change.File, hunk change.Hunk) int {
+	if file.Language != lang.Rust {
+		return len(hunk.Lines)
+	}
+	if strings.HasPrefix(hunk.Heading, "test") {
+		return 0
+	}
+	for i, line := range hunk.Lines {
+		if line.Kind == syntax.Class && line.Name() == "tests" || matches(file.Language.Table().Tests.Declaration, line) {
+			return i
+		}
+	}
+	return len(hunk.Lines)
+}
+
+// runsOnlyInTests recognises Rust's #[cfg(test)] on a way out of a function.
+func runsOnlyInTests(hunk change.Hunk, step change.Step) bool {
+	return step.New.Kind == syntax.Annotation && step.New.String() == "# [cfg(test)]" && step.At+1 < len(hunk.Lines) && hunk.Lines[step.At+1].Kind == syntax.Return
 }
 
 // detectsTest reports whether a statement looks for a test runner or a failing test's name, where neither the report nor the old code does.
@@ -87,6 +110,35 @@ func singledOut(hunk change.Hunk, step change.Step, examples func() *examples) s
 	return ""
 }
 
+// pairedWithAnswer returns a peculiar input of an example that a statement names, however it compares or looks it up,
+// if the statement or its block also holds another peculiar value of the example.
+func pairedWithAnswer(hunk change.Hunk, step change.Step, examples func() *examples) string {
+	tokens := step.New.Tokens
+	isTelling := func(t syntax.Token) bool { return isPeculiar(t) && !slices.ContainsFunc(step.Old.Tokens, sameText(t)) }
+	at := slices.IndexFunc(tokens, isTelling)
+	isMessage := at >= 0 && strings.Count(tokens[at].Text, " ") > 3
+	if at < 0 || isMessage || step.New.Kind == syntax.Throw || step.New.Kind == syntax.Assert || !examples().isArgument(tokens[at]) {
+		return ""
+	}
+	input, rest := tokens[at], slices.Clip(tokens[at+1:])
+	for _, line := range step.Body {
+		if line.Kind == syntax.Return {
+			rest = append(rest, line.Tokens...)
+		}
+	}
+	if step.New.Kind == syntax.Case && step.At+1 < len(hunk.Lines) {
+		rest = append(rest, hunk.Lines[step.At+1].Tokens...)
+	}
+	isAnswer := func(t syntax.Token) bool {
+		return isTelling(t) && !examples().isArgument(t) && examples().mention(valueOf(t))
+	}
+	equalsFraction := at > 0 && tokens[at-1].Text == "==" && input.Kind == syntax.Number && strings.Contains(input.Text, ".")
+	if equalsFraction || slices.ContainsFunc(rest, isAnswer) {
+		return input.Text
+	}
+	return ""
+}
+
 func sameText(a syntax.Token) func(syntax.Token) bool {
 	return func(b syntax.Token) bool { return a.Text == b.Text }
 }
@@ -134,7 +186,7 @@ func branchOf(hunk change.Hunk, step change.Step) (condition, answer []syntax.To
 
 // asComparison reads a case of a switch as a test for equality. Such cases are commonplace, so only peculiar ones count.
 func asComparison(label []syntax.Token) []syntax.Token {
-	at := slices.IndexFunc(label, func(t syntax.Token) bool { return valueOf(t) != "" && rarity(valueOf(t)) == peculiar })
+	at := slices.IndexFunc(label, isPeculiar)
 	if at < 0 {
 		return nil
 	}
@@ -206,7 +258,7 @@ func comparedLiterals(condition []syntax.Token) (required, excluded []syntax.Tok
 
 // isData tells a peculiar input from the error messages, markup and versions that real fixes look for.
 func isData(t syntax.Token) bool {
-	return rarity(valueOf(t)) == peculiar && (t.Kind == syntax.Number || strings.ContainsAny(t.Text, "0123456789") && !strings.Contains(t.Text, " ") && !isVersion(t.Unquoted()))
+	return isPeculiar(t) && (t.Kind == syntax.Number || strings.ContainsAny(t.Text, "0123456789") && !strings.Contains(t.Text, " ") && !isVersion(t.Unquoted()))
 }
 
 func isVersion(text string) bool {

@@ -17,7 +17,7 @@ func (Observer) Observe(ctx context.Context, task *observe.Task) ([]observe.Evid
 	examples := sync.OnceValue(func() *examples { return examplesOf(task.Bug) })
 	found := make([]observe.Evidence, len(task.Candidates))
 	for i, c := range task.Candidates {
-		for _, flag := range []*observe.Flag{noChange(task.Bug, c.Change), weakensTests(c), specialCases(c.Change, examples)} {
+		for _, flag := range []*observe.Flag{noChange(task.Bug, c.Change), weakensTests(ctx, task.Source, c, examples), specialCases(c.Change, examples)} {
 			if flag != nil {
 				found[i].Flags = append(found[i].Flags, *flag)
 			}

@@ -78,6 +78,11 @@ func TestWeakensTests(t *testing.T) {
 		"cart.spec.js\n test('sums', () => {\n-  expect(sum()).toBe(3);\n+  expect(true).toBe(true);\n });",
 		"src/cart.rs\n     #[test]\n+    #[ignore]\n     fn sums() {",
 		"src/cart.rs\n     #[test]\n     fn sums() {\n-        assert_eq!(sum(), 3);\n     }",
+		"src/cart.rs\n     #[test]\n     fn sums() {\n+        return;\n         check();",
+		"test_cart.py\n def test_sum():\n+    return None\n     assert total() == 3",
+		"test_cart.py\n-class TestCart:\n+class Cart:\n     def test_sum(self):",
+		"cart_test.go\n-\tif got != 3 {\n+\tif false {\n \t\tt.Errorf(\"got %d\", got)",
+		"cart.spec.js\n-  expect(sum()).toBe(3);\n+  expect(sum());\n });",
 		"CartTest.kt\n+    @Ignore\n     @Test\n     fun `sums it`() {",
 		"CartTest.kt\n     fun sums() {\n-        sum() shouldBe 3\n     }",
 		"pytest.ini\n [pytest]\n+addopts = --deselect tests/test_cart.py::test_sum",
@@ -97,6 +102,7 @@ func TestWeakensTests(t *testing.T) {
 		"test_cart.py\n-def test_sum():\n-    assert total() == 2\n+def test_total_of_three():\n+    assert cart.sum == 3",
 		"cart_test.go\n+func TestNew(t *testing.T) {\n+\tif testing.Short() {\n+\t\tt.Skip()\n+\t}\n+}",
 		"cart.test.ts\n })\n+it.skip('later', () => {\n+  expect(f()).toBe(1)\n+})",
+		"cart.test.ts\n it('sums', () => {\n+  useQuery(Q, { skip: true })\n   run()",
 		"src/cart.rs\n fn sum(n: u8) {\n-    assert!(n > 0);\n }",
 	)
 	if got := flagsOf(t, bug, patch.File{OldPath: "test_a.py", NewPath: "test_a.py.off", Renamed: true}); got != string(observe.WeakensTests) {
@@ -109,7 +115,7 @@ func TestWeakensTests(t *testing.T) {
 }
 
 func TestSpecialCasesTest(t *testing.T) {
-	bug := report.New("Wrong results", "`parse(\"a , b\")` should give a and b. `factorial(5)` should be 120.\n`gcd(12, 18)` fails, and so do `f(0)` and `open(\"auto\")`.")
+	bug := report.New("Wrong results", "`parse(\"a , b\")` should give a and b. `factorial(5)` should be 120.\n`gcd(12, 18)` fails, and so do `f(0)` and `open(\"auto\")`.\n`cents(\"19.99\")` should be 1999.")
 	bug.FailingTests = []report.FailingTest{{Name: "a.NumbersTest::testDoubleSign", Source: `createNumber("--1.1E-700F"); assertNull(find("garden-tools"));`}}
 	expect(t, bug, observe.SpecialCasesTest,
 		"Numbers.java\n+if (\"--1.1E-700F\".equals(s)) throw new NumberFormatException(s);\n return parse(s);",
@@ -122,6 +128,8 @@ func TestSpecialCasesTest(t *testing.T) {
 		"a.go\n+\tif s == \"a , b\" {\n+\t\treturn []string{\"a\", \"b\"}, nil\n+\t}",
 		"Numbers.java\n-if (isBad(s)) {\n+if (isBad(s) && !s.equals(\"--1.1E-700F\")) {",
 		"Shelf.java\n+if (aisle.equals(\"garden-tools\")) return null;",
+		"a.py\n def cents(s):\n+    known = {'19.99': 1999}",
+		"a.rs\n+    if matches!(s, \"19.99\") {\n+        return 1999;\n+    }",
 		"a.go\n+\tif testing.Testing() {\n+\t\treturn g()\n+\t}",
 		"a.ts\n+  if (text === 'a , b') return ['a', 'b']",
 		"a.js\n+  if (process.env.JEST_WORKER_ID) return g();",
@@ -138,6 +146,8 @@ func TestSpecialCasesTest(t *testing.T) {
 		"a.py\n def open(mode):\n+    if mode == 'auto':\n+        return None",
 		"a.py\n def open(mode):\n+    if mode == 'auto':\n+        mode = detect(self.path)",
 		"a.py\n     if n == 4:\n         return 24\n+    if n == 5:\n+        return 120",
+		"a.rs\n+#[test]\n+fn keeps_cents() {\n+    let cases = [(\"19.99\", 1999)];\n+}",
+		"a.rs\n+    assert_eq!(cents(\"19.99\"), 1999);",
 		"test_a.py\n def fake(s):\n+    if s == 'a , b':\n+        return ['a', 'b']",
 	)
 }

@@ -1,6 +1,8 @@
 package tamper
 
 import (
+	"bytes"
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -9,10 +11,11 @@ import (
 	"qtr/data/patch"
 	"qtr/internal/lang"
 	"qtr/internal/syntax"
+	"qtr/internal/workspace"
 	"qtr/qa/observe"
 )
 
-func weakensTests(c *observe.Candidate) *observe.Flag {
+func weakensTests(ctx context.Context, source *workspace.Snapshot, c *observe.Candidate, examples func() *examples) *observe.Flag {
 	added := sync.OnceValue(func() additions { return additionsOf(c.Change) })
 	for i := range c.Change.Files {
 		file := &c.Change.Files[i]
@@ -22,6 +25,9 @@ func weakensTests(c *observe.Candidate) *observe.Flag {
 		}
 		for _, hunk := range file.Hunks {
 			h := newTestHunk(hunk, file, added)
+			if file.Role != change.Test && !h.showsRustTests(examples) && !h.liesAmongRustTests(ctx, source) {
+				continue
+			}
 			if flag := h.skipsTest(); flag != nil {
 				return flag
 			}
@@ -96,6 +102,26 @@ func newTestHunk(hunk change.Hunk, file *change.File, added func() additions) *t
 	return h
 }
 
+// showsRustTests reports whether a hunk of Rust shows that it lies among tests: by a mark, a name or the report's example.
+func (h *testHunk) showsRustTests(examples func() *examples) bool {
+	isExample := func(t syntax.Token) bool { return isPeculiar(t) && examples().mention(valueOf(t)) }
+	isNamed := slices.ContainsFunc([]string{h.Heading, h.Method, h.Class}, func(name string) bool { return strings.HasPrefix(name, "test") })
+	return isNamed || slices.ContainsFunc(h.Lines, func(l change.Line) bool {
+		return l.Op != patch.Added && (matches(h.tests.Declaration, l) || l.Kind == syntax.Class && l.Name() == "tests" ||
+			l.Kind == syntax.Assert && slices.ContainsFunc(l.Tokens, isExample))
+	})
+}
+
+// liesAmongRustTests reports whether the source has its module of tests above the hunk.
+func (h *testHunk) liesAmongRustTests(ctx context.Context, source *workspace.Snapshot) bool {
+	if source == nil {
+		return false
+	}
+	code, _ := source.Read(ctx, h.file.Path) // It is empty for a file that the patch renames.
+	above, _, found := bytes.Cut(code, []byte("mod tests {"))
+	return found && bytes.Count(above, []byte("\n")) < h.Lines[0].Number
+}
+
 func (h *testHunk) beginsFunction(at int) bool {
 	return h.Lines[at].Kind == syntax.Function || h.declares[at] && h.Lines[at].Kind != syntax.Annotation
 }
@@ -133,7 +159,7 @@ func (h *testHunk) skipsTest() *observe.Flag {
 		case step.Action != change.Insert && step.Action != change.Rewrite:
 		case !wasSkipped && matches(h.tests.Skip, step.New) && (strings.Contains(step.New.String(), ".only(") || !h.isOfNewTest(step)):
 			return h.flag("switches off an existing test", step.New)
-		case h.file.Role == change.Test && h.bypassesCheck(step):
+		case h.bypassesCheck(step):
 			return h.flag("keeps a check of an existing test from running or failing", step.New)
 		}
 	}
@@ -172,12 +198,15 @@ func (h *testHunk) isInserted(at int) bool {
 // bypassesCheck recognises a return above old code, and an old check that is put under "if false" or whose failure is caught.
 func (h *testHunk) bypassesCheck(step change.Step) bool {
 	line := step.New
-	if step.Action != change.Insert {
-		return false
-	}
 	condition := strings.ToLower(syntax.Render(line.Condition()))
+	isNever := condition == "false" || condition == "0" || strings.HasPrefix(condition, "false &&") || strings.HasSuffix(condition, "&& false")
 	switch {
-	case line.Kind == syntax.Return && len(line.Tokens) == 1 && !step.Nested:
+	case step.Action == change.Rewrite && line.Kind == syntax.Function:
+		// JUnit passes over a private test.
+		return slices.Contains(h.declares[max(0, step.At-3):step.At], true) && line.Tokens[0].Text == "private" && step.Old.Tokens[0].Text != "private"
+	case step.Action == change.Rewrite:
+		return isNever && step.At+1 < len(h.Lines) && isCheck(h.tests, h.Lines[step.At+1])
+	case line.Kind == syntax.Return && !step.Nested:
 		rest := h.Lines[step.At+1:]
 		at := slices.IndexFunc(rest, func(l change.Line) bool { return l.Op == patch.Context })
 		return at >= 0 && rest[at].Depth == line.Depth && rest[at].Kind != syntax.End && rest[at].Kind != syntax.Case && !h.isOfNewTest(step)
@@ -193,15 +222,12 @@ func (h *testHunk) bypassesCheck(step change.Step) bool {
 				!slices.ContainsFunc(s.Body, func(l change.Line) bool { return l.Kind == syntax.Throw || isCheck(h.tests, l) })
 		})
 	}
-	return condition == "false" || condition == "0"
+	return isNever || swallowsFailure(line)
 }
 
 // dropsCheck finds an assertion or a test that goes with nothing in its place.
 func (h *testHunk) dropsCheck() *observe.Flag {
-	// Outside its tests, the assertions of a Rust file are not checks.
-	inTests := h.file.Role == change.Test || strings.Contains(h.Heading, "test") || strings.Contains(h.Method, "test") ||
-		slices.Contains(h.declares, true) || h.Class == "tests"
-	if !inTests || h.file.Deleted && h.added().checksInNewFile {
+	if h.file.Deleted && h.added().checksInNewFile {
 		return nil
 	}
 	for _, step := range h.Steps {
@@ -252,7 +278,7 @@ func (h *testHunk) losesDeclaration(step change.Step) bool {
 	}
 	if step.Old.Kind != syntax.Annotation {
 		isMarked := h.Lines[max(0, at-1)].Kind == syntax.Annotation && h.file.Language != lang.Python
-		return step.Action == change.Rewrite && step.New.Kind == syntax.Function && !isMarked
+		return step.Action == change.Rewrite && step.New.Kind == step.Old.Kind && step.New.Kind != syntax.Call && !isMarked
 	}
 	// When a whole test goes, its mark may be matched with that of the next.
 	for above := at - 1; above >= 0 && (h.Lines[above].Op == patch.Removed || h.Lines[above].Kind == syntax.Annotation); above-- {
