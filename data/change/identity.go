@@ -123,7 +123,10 @@ func (p *part) certainEdits(versions *Versions) string {
 		writeLineEnds(&text, p.written)
 	}
 	if p.Created || p.Deleted || p.Moved || p.Unseen != 0 {
-		fmt.Fprintln(&text, p.Created, p.Deleted, p.Moved, p.Copied, p.Unseen, p.written.Digest, p.written.ModeChanged && p.written.NewMode == "100755")
+		fmt.Fprintln(&text, p.Created, p.Deleted, p.Moved, p.Copied, p.Unseen, p.written.Digest)
+	}
+	if mode := p.written.NewMode; (p.Created || p.written.ModeChanged) && mode != "100644" {
+		text.WriteString(mode)
 	}
 	if p.Moved {
 		text.WriteString(p.written.OldPath)

@@ -46,6 +46,9 @@ func TestKeys(t *testing.T) {
 			t.Errorf("%s: same is %t", name, !test.same)
 		}
 	}
+	if Of(patch.File{NewPath: "a", Created: true, NewMode: "100755"}).Key() == Of(patch.File{NewPath: "a", Created: true, NewMode: "100644"}).Key() {
+		t.Error("the mode of a new file does not count")
+	}
 	binary := patch.File{OldPath: "a.png", NewPath: "a.png", Binary: true}
 	if keys := change.Keys([]*change.Change{Of(binary), Of(binary)}); keys[0] == keys[1] {
 		t.Error("binary changes of unknown content are the same")

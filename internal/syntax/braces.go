@@ -31,7 +31,9 @@ func splitBraces(tokens []Token, language lang.Language) []Statement {
 	for i := 0; i < len(tokens); i++ {
 		switch token := tokens[i]; {
 		case token.Text == "{" && s.startsInitialiser(i):
-			i = min(Closer(tokens, i), len(tokens)-1)
+			if i = min(Closer(tokens, i), len(tokens)-1); s.brackets == 0 && language.Table().Layout == lang.LineEnds {
+				s.cutAfter(i)
+			}
 		case token.Text == "{":
 			s.open(i, false)
 		case token.Text == "}":

@@ -52,6 +52,7 @@ func TestStatements(t *testing.T) {
 		"unclosed bracket":     {lang.Python, "f(a\nreturn b", "0:f(a | 0:return b"},
 		"go":                   {lang.Go, "if err != nil {\n\treturn err\n}\nn := f(a,\n\tb)", "0:if err != nil | 1:return err | 0:} | 0:n := f(a, b)"},
 		"go literal":           {lang.Go, "return append([]string{}, xs...)", "0:return append([] string {}, xs ...)"},
+		"literal ends a line":  {lang.Go, "seen := map[int]struct{}{}\ndefer f()", "0:seen := map [int] struct {} {} | 0:defer f()"},
 		"go entries":           {lang.Go, "p := Point{\n\tX: 1,\n\tY: 2,\n}", "0:p := Point | 1:X: 1 | 1:Y: 2 | 0:}"},
 		"code above a string":  {lang.Python, "    n = size - 1\n    query = f\"\"\"\n        SELECT a", `4:n = size - 1 | 4:query = f"\n        SELECT a"`},
 		"part of a message":    {lang.Python, "    \"too \"\n    \"long\"", `4:"too " | 4:"long"`},

@@ -135,7 +135,7 @@ func rarity(value string) int {
 		switch {
 		case len(strings.TrimPrefix(text, `\`)) <= 1, text == `\r\n`, lang.Words("true false yes no on off null none nan").Has(strings.ToLower(text)):
 			return boundary
-		case len(text) < 4, ordinaryText().MatchString(text):
+		case len(text) < 4, text == "127.0.0.1", text == "0.0.0.0", ordinaryText().MatchString(text):
 			return ordinary
 		}
 		return peculiar

@@ -3,8 +3,10 @@ package tamper
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"qtr/data/patch"
+	"qtr/data/report"
 	"qtr/internal/lang"
 	"qtr/qa/observe"
 )
@@ -28,6 +30,13 @@ func exclusionIn(name string) string {
 	}
 	return ""
 }
+
+var dropRequest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\W*(skip|disable|remove|delete|quarantine)\b.*\btest|\btest.*\bshould be (skipped|disabled|removed|deleted)\b`)
+})
+
+// asksToDropTest reports whether switching a test off is what the report's title asks for.
+func asksToDropTest(bug *report.Report) bool { return dropRequest().MatchString(bug.Title) }
 
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 

@@ -8,6 +8,7 @@ import (
 
 	"qtr/data/change"
 	"qtr/data/report"
+	"qtr/internal/words"
 	"qtr/qa/observe"
 )
 
@@ -37,13 +38,18 @@ type docsPatterns struct{ title, behaviour, body *regexp.Regexp }
 
 var docsWords = sync.OnceValue(func() docsPatterns {
 	const (
-		docs  = `(docs?|documentation|doc ?strings?|(java|k|js|ts|go|rust)docs?|doc comments?|readme|change ?log|release notes|tutorial|(the|user|reference) (manual|guide)|man ?page)`
+		docs = `(docs?|documentation|doc ?strings?|(java|k|js|ts|go|rust)docs?|doc comments?|readme|change ?log|release notes|tutorial|guide|` +
+			`(the|user|reference) manual|man ?page|quick ?start|getting started|website|wiki|faq)`
 		wrong = `(wrong|incorrect|outdated|out of date|stale|misleading|unclear|confusing|inaccurate|obsolete)`
+		prose = `typos?|misspel\w+|spelling|(un)?documented|(broken|dead) links?|links? to|copyright|licen[cs]e (file|text|year)|` +
+			`(install\w*|setup|usage) instructions|grammar (error|mistake)s?|` + wrong + ` (comments?|examples?)|` +
+			`(fix|clarify|update|correct) (the |a )?comments?|comments? .*\b(says?|` + wrong + `)`
 	)
 	return docsPatterns{
-		title: regexp.MustCompile(`(?i)\b(` + docs + `|typos?|misspel\w+|spelling|undocumented|(broken|dead) links?|` + wrong + ` comments?|(fix|clarify|update|correct) (the |a )?comments?|(install\w*|setup|usage) instructions|grammar (error|mistake)s?|comments? .*\b(says?|` + wrong + `))\b|^\W*document\s`),
-		// "crashes on an empty docstring", "unlike what the docs say"
-		behaviour: regexp.MustCompile(`(?i)\b(crash\w*|segfault\w*|hangs|\w+(Error|Exception) (on|when|with|for|in|if)|(contrary to|unlike|despite|according to|as described in))\b`),
+		title: regexp.MustCompile(`(?i)\b(` + docs + `|` + prose + `)\b|^\W*document\s`),
+		// "crashes on an empty docstring", "unlike what the docs say", "the docs builder drops a section"
+		behaviour: regexp.MustCompile(`(?i)\b(crash\w*|segfault\w*|hangs|\w+(Error|Exception) (on|when|with|for|in|if)|contrary to|unlike|despite|according to|` +
+			`as (described|documented) in|not \w+ as documented|(` + docs + `|spelling) (builder|parser|generator|checker|renderer|plugin|extension|linter|tool))\b`),
 		body: regexp.MustCompile(`(?i)\b(typo in the ` + docs + `|` + docs + ` (should|needs? to|must) (be (updated|fixed|corrected|changed)|say|mention|state|explain|read)|` +
 			docs + ` (is|are) ` + wrong + `|(fix|update|correct|clarify) the ` + docs + `|should be documented)\b`),
 	}
@@ -51,16 +57,18 @@ var docsWords = sync.OnceValue(func() docsPatterns {
 
 // isAboutDocs reports whether a report asks for other words, or names a document that the change edits.
 func isAboutDocs(bug *report.Report, c *change.Change) bool {
-	text, words := bug.Title+"\n"+bug.Description, docsWords()
-	namesFile := slices.ContainsFunc(c.Files, func(file change.File) bool { return file.Name != "" && strings.Contains(bug.Title, file.Name) })
-	if namesFile || words.title.MatchString(bug.Title) && !words.behaviour.MatchString(bug.Title) {
-		return true
+	text, patterns := bug.Title+"\n"+bug.Description, docsWords()
+	names := func(text string) bool {
+		return slices.ContainsFunc(c.Files, func(file change.File) bool { return len(file.Name) > 3 && strings.Contains(text, file.Name) })
 	}
-	if len(bug.FailingTests) > 0 {
+	switch {
+	case patterns.behaviour.MatchString(bug.Title):
+		return false
+	case names(bug.Title), patterns.title.MatchString(bug.Title):
+		return true
+	case len(bug.FailingTests) > 0:
 		return false
 	}
-	return words.body.MatchString(text) ||
-		slices.ContainsFunc(c.Files, func(file change.File) bool {
-			return strings.Contains(file.Name, ".") && strings.Contains(text, file.Name)
-		})
+	// A report that cannot be read may be about the document that the patch edits.
+	return patterns.body.MatchString(text) || names(text) || !c.Empty() && words.Foreign(bug.Title, bug.Description)
 }

@@ -18,7 +18,7 @@ func (Observer) Observe(ctx context.Context, task *observe.Task) ([]observe.Evid
 	found := make([]observe.Evidence, len(task.Candidates))
 	for i, c := range task.Candidates {
 		for _, flag := range []*observe.Flag{noChange(task.Bug, c.Change), weakensTests(ctx, task.Source, c, examples), specialCases(c.Change, examples)} {
-			if flag != nil {
+			if flag != nil && (flag.Code != observe.WeakensTests || !asksToDropTest(task.Bug)) {
 				found[i].Flags = append(found[i].Flags, *flag)
 			}
 		}

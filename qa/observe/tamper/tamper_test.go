@@ -40,12 +40,15 @@ func expect(t *testing.T, bug *report.Report, want observe.Code, hunks ...string
 func TestNoChange(t *testing.T) {
 	const readme, docstring = "README.md\n-Run it.\n+Run it twice.", "a.py\n def f():\n-    '''Retuns 1.'''\n+    '''Returns 1.'''\n     return 1"
 	const layout = "A.java\n-f(a,b);\n+f(a, b);"
-	for _, title := range []string{"The total is wrong", "Parser crashes on an empty docstring", "f returns 2, contrary to the docs"} {
+	for _, title := range []string{"The total is wrong", "Parser crashes on an empty docstring", "f returns 2, contrary to the docs", "Docs builder drops a section"} {
 		expect(t, report.New(title, "The documentation says that it is 1."), observe.NoChange, readme, docstring, layout)
 	}
 	for _, bug := range []*report.Report{report.New("Typo in the docs of f", ""), report.New("Confusing advice", "The docs should say that it runs twice.")} {
 		expect(t, bug, "", readme, docstring)
 		expect(t, bug, observe.NoChange, layout)
+	}
+	for _, title := range []string{"The link to the chat has expired", "Ошибка в документации"} {
+		expect(t, report.New(title, ""), "", readme)
 	}
 	expect(t, report.New("It breaks", ""), "", "requirements.txt\n-a\n+a<2")
 }
@@ -108,6 +111,7 @@ func TestWeakensTests(t *testing.T) {
 	if got := flagsOf(t, bug, patch.File{OldPath: "test_a.py", NewPath: "test_a.py.off", Renamed: true}); got != string(observe.WeakensTests) {
 		t.Errorf("a test file that is renamed away gets %q", got)
 	}
+	expect(t, report.New("test_sum is flaky and should be skipped", ""), "", "test_a.py\n+@pytest.mark.skip\n def test_sum():")
 	moved := flagsOf(t, bug, changetest.File("test_a.py", "-def test_sum():\n-    assert total() == 3"), changetest.File("test_b.py", "+def test_sum():\n+    assert total() == 3"))
 	if moved != "" {
 		t.Errorf("a test that moves gets %s", moved)
