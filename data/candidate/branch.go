@@ -94,9 +94,9 @@ func (p *Project) refChange(ctx context.Context, ref string, leaveOut []string) 
 		return change, "", err
 	}
 	// Git names a new worktree's branch for its folder, so the ref may mean either.
-	working, workingErr := p.workingChange(ctx, roots[0], leaveOut)
+	working, _ := p.workingChange(ctx, roots[0], leaveOut) // A worktree that cannot be read leaves the branch.
 	switch {
-	case workingErr != nil || bytes.Equal(working.Diff, change.Diff):
+	case working == nil || bytes.Equal(working.Diff, change.Diff):
 	case len(change.Diff) == 0:
 		change = working
 	default:

@@ -55,8 +55,8 @@ func (s *Set) ParseAll(ctx context.Context, candidates []*Candidate, bugBase str
 		}
 		if parsed.Err == nil && s.project != nil {
 			parsed.Source = s.project.Tree
-			parsed.Base, parsed.Warning, parsed.Err = placer.place(ctx, c, parsed.Patch)
-			parsed.Warning = cmp.Or(c.warning, parsed.Warning)
+			at := placer.place(ctx, c, parsed.Patch)
+			parsed.Base, parsed.Warning, parsed.Err = at.base, cmp.Or(c.warning, at.warning), at.err
 		}
 		return ctx.Err()
 	})

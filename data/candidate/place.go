@@ -41,28 +41,33 @@ func (p *placer) at(ctx context.Context, commit string) (*workspace.Snapshot, er
 // stated returns the commit that the candidate, the user or the report gives as the base.
 func (p *placer) stated(c *Candidate) string { return cmp.Or(c.Base, p.base, p.bugBase) }
 
-// place returns the commit to try a patch on, and a warning if that is not the obvious one.
-func (p *placer) place(ctx context.Context, c *Candidate, change *patch.Patch) (base, warning string, _ error) {
-	base = p.stated(c)
+// A placement is the commit to try a patch on, with a warning if that is not the obvious one, or the reason why there is none.
+type placement struct {
+	base, warning string
+	err           error
+}
+
+func (p *placer) place(ctx context.Context, c *Candidate, change *patch.Patch) placement {
+	base := p.stated(c)
 	// Nothing says exactly where such a patch starts.
 	guessed := c.Base == "" && c.Form != Whole && (p.base != "" || p.bugBase == "")
 	if !guessed && p.Tree.IsClone() {
-		return base, "", nil
+		return placement{base: base}
 	}
 	source, err := p.at(ctx, base)
 	switch {
 	case err != nil: // The trial reports it.
 	case base != "" && source.Commit() == "":
-		return "", "the source is not a git clone that has base_commit, so the patch was tried on the files as they are", nil
+		return placement{warning: "the source is not a git clone that has base_commit, so the patch was tried on the files as they are"}
 	case guessed && base != "":
 		// A diff of the checked-out branch starts where that left the base, which may have moved on.
 		if fork, err := p.fork(); err == nil && fork != base && !source.Fits(ctx, change) && p.awaits(ctx, fork, change) {
-			return fork, "", nil
+			return placement{base: fork}
 		}
 	case guessed && holds(ctx, source, change):
 		return p.before(ctx, change)
 	}
-	return base, "", nil
+	return placement{base: base}
 }
 
 // holds reports whether a patch is already applied.
@@ -89,13 +94,13 @@ func (p *placer) awaits(ctx context.Context, commit string, change *patch.Patch)
 }
 
 // before finds the newest commit that lacks a patch which the checkout holds, as it holds the output of "git diff main...".
-func (p *placer) before(ctx context.Context, change *patch.Patch) (base, warning string, _ error) {
+func (p *placer) before(ctx context.Context, change *patch.Patch) placement {
 	repo, err := p.repo()
 	if err != nil {
-		return "", "", nil
+		return placement{}
 	}
 	if p.awaits(ctx, "HEAD", change) {
-		return "HEAD", "", nil
+		return placement{base: "HEAD"}
 	}
 	var paths []string
 	for _, file := range change.Files {
@@ -106,9 +111,9 @@ func (p *placer) before(ctx context.Context, change *patch.Patch) (base, warning
 	})
 	at := slices.IndexFunc(commits, func(commit string) bool { return p.awaits(ctx, commit, change) })
 	if at < 0 && repo.Shallow {
-		return "", "", fmt.Errorf("the patch is written backwards or already applied, and no commit is at hand that lacks it: %w", git.ErrShallow)
+		return placement{err: fmt.Errorf("the patch is written backwards or already applied, and no commit is at hand that lacks it: %w", git.ErrShallow)}
 	} else if at < 0 {
-		return "", "", nil
+		return placement{}
 	}
-	return commits[at], fmt.Sprintf("the patch is already applied in the source, so it was tried on commit %.12s; if it runs from fixed to buggy, reverse it", commits[at]), nil
+	return placement{base: commits[at], warning: fmt.Sprintf("the patch is already applied in the source, so it was tried on commit %.12s; if it runs from fixed to buggy, reverse it", commits[at])}
 }

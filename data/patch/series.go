@@ -88,7 +88,9 @@ func netChange(commits []commit) *Patch {
 
 // withoutRepeats counts once a diff that is printed twice running, as in an answer that ends with a summary of itself.
 func withoutRepeats(commits []commit) []commit {
-	same := func(a, b commit) bool { return a.steps != nil && a.message == b.message && reflect.DeepEqual(a.steps, b.steps) }
+	same := func(a, b commit) bool {
+		return a.steps != nil && a.message == b.message && reflect.DeepEqual(a.steps, b.steps)
+	}
 	for i, c := range commits {
 		commits[i].steps = nil
 		for _, part := range slices.CompactFunc(splitAtRepeats(c.steps), same) {
