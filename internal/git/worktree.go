@@ -59,7 +59,10 @@ func (r *Repo) WorkingChange(ctx context.Context, base string, leaveOut []string
 		return nil, err
 	}
 	diff, err := scratch.diffTrees(ctx, fork, tree)
-	return &Change{fork, diff}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Change{fork, diff}, nil
 }
 
 // scratchCopy returns the repository with its index and its new objects in dir, and with its filters turned off.
