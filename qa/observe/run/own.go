@@ -86,7 +86,7 @@ func (s *session) sortOwnTests(c *contender) {
 	}
 	for _, name := range names {
 		switch {
-		case s.base.fails(name) || own.before.Tests[name].Suite && len(own.after.Tests) > 0 || name == wholeCommand && len(own.after.Tests) > 0:
+		case s.base.fails(name) || own.before.Tests[name].Suite && len(own.after.Tests) > 0 || name == wholeCommand && s.base[0].RanTests():
 		case after.passes(name):
 			own.shown = append(own.shown, name)
 		case after.fails(name) && (name == wholeCommand || s.isAdded(c, name) || s.base.passes(name)):

@@ -133,6 +133,10 @@ class TestMean:
 		"import":   try(p.edit("src/stats/__init__.py", "def", "import missing\ndef"), "flag does-not-build", "No module named 'missing'"),
 	})
 	partedBy(t, found, "right", "alike", "partial")
+
+	// A script that holds no test makes pytest end with an error, which is no failure of the patch.
+	p.bug.FailingTests, p.options.Command, p.options.Budget = nil, p.options.Command+" tests/far", 0
+	p.check(t, map[string]trial{"script": try(both(p.meanWith("not values"), files{"test_fix.py": "print(1)\n"}), unflagged, "untested")})
 }
 
 func TestUnittestProjectWithTheLLMsTest(t *testing.T) {

@@ -53,13 +53,13 @@ func (p pass) covers(name string) bool {
 }
 
 // asOneTest does not tell the status of a run in which named tests failed, nor of part of the tests,
-// for which a check of coverage would fail.
+// which may be none, or fail a check of coverage.
 func (p pass) asOneTest() testlog.Test {
 	test := testlog.Test{Name: wholeCommand}
 	switch {
 	case p.Exceeded != "":
 		test.Status, test.Message = testlog.Failed, "it "+p.Trouble()
-	case len(p.failures()) > 0 || len(p.only) > 0 && p.RanTests():
+	case len(p.failures()) > 0 || len(p.only) > 0:
 	case p.Status == 0:
 		test.Status = testlog.Passed
 	default:
