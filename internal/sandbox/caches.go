@@ -32,8 +32,8 @@ func (p *Project) addCaches(tree string) {
 			slices.ContainsFunc(manifests, func(name string) bool { return holds(tree, name) || holds(tree, "*/"+name) })
 	}
 	add := func(source, place string) {
-		if real, err := filepath.EvalSymlinks(source); err == nil && filepath.IsAbs(real) {
-			p.caches = append(p.caches, cache{real, place})
+		if resolved, err := filepath.EvalSymlinks(source); err == nil && filepath.IsAbs(resolved) {
+			p.caches = append(p.caches, cache{resolved, place})
 		}
 	}
 	if uses("go", "go.mod", "go.work") {

@@ -89,12 +89,12 @@ type secret struct {
 func (p *Project) secrets() []secret {
 	var found []secret
 	for _, path := range slices.Concat(p.hidden, sockets()) {
-		real, err := filepath.EvalSymlinks(path)
+		resolved, err := filepath.EvalSymlinks(path)
 		if err != nil {
 			continue
 		}
-		if info, err := os.Stat(real); err == nil && info.Mode()&fs.ModeDevice == 0 {
-			found = append(found, secret{real, info.IsDir()})
+		if info, err := os.Stat(resolved); err == nil && info.Mode()&fs.ModeDevice == 0 {
+			found = append(found, secret{resolved, info.IsDir()})
 		}
 	}
 	return found

@@ -89,11 +89,11 @@ func words(script string) []string {
 // add leaves out a path that would show the home folder, the project or other programs' temporary files.
 // A virtual environment is the one part of the project that is mounted rather than copied.
 func (v *view) add(path string) {
-	real, err := filepath.EvalSymlinks(path)
+	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil || !filepath.IsAbs(path) {
 		return
 	}
-	paths := []string{real, filepath.Clean(path)}
+	paths := []string{resolved, filepath.Clean(path)}
 	for _, path := range paths {
 		if within(v.home, path) || within(v.project, path) || within(os.TempDir(), path) || within(path, v.project) && !IsVirtualEnvironment(path) {
 			return
@@ -135,11 +135,11 @@ func (v *view) addPrograms(dir string) {
 }
 
 func (v *view) addProgram(path string) {
-	real, err := filepath.EvalSymlinks(path)
-	if info, _ := os.Stat(real); err != nil || info == nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+	resolved, err := filepath.EvalSymlinks(path)
+	if info, _ := os.Stat(resolved); err != nil || info == nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 		return
 	}
-	for _, each := range []string{path, real} {
+	for _, each := range []string{path, resolved} {
 		if dir := filepath.Dir(each); filepath.Base(dir) == "bin" {
 			v.addPrograms(dir)
 		} else {

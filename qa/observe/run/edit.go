@@ -39,7 +39,7 @@ func split(files []workspace.File, command string) edit {
 		case isSetup(file, command):
 			e.withheld = append(e.withheld, file.Path)
 			continue
-		case lang.IsTest(file.Path):
+		case lang.IsTest(file.Path) || !suite.IsCode(file.Path) && expectation().MatchString(file.Path):
 			e.tests[file.Path] = after
 		default:
 			e.addCode(file, after)
@@ -88,8 +88,9 @@ var (
 	dependencyLine = pattern(`^(</?dependenc(y|ies)>|<(groupId|artifactId|version|scope|type|optional|source|target|release|[\w.-]+\.(version|source|target|release))>[^<]*</[\w.-]+>|<!--.*-->|` +
 		`(implementation|api|compileOnly|runtimeOnly|testImplementation)\b[^{;]*|\[(dev-)?dependencies\]|[\w-]+ = ("[\d^~=]|\{ version ).*|` +
 		`(require )?\S+ v\d\S*( // indirect)?|go [\d.]+|require \(|\)|)$`)
-	pytestHook = pattern(`pytest_|collect_ignore|autouse|_pytest`)
-	runnerName = pattern(`(?i)test|check|spec|verify|^(run|ci|build)\b`)
+	expectation = pattern(`(?i)(^|[/._-])(golden|expected)([/._-]|$)`)
+	pytestHook  = pattern(`pytest_|collect_ignore|autouse|_pytest`)
+	runnerName  = pattern(`(?i)test|check|spec|verify|^(run|ci|build)\b`)
 	// oneScript matches a command that only starts a script, which must then be what judges the code.
 	oneScript = pattern(`^((ba)?sh +)?(\./)?([\w/-]+(\.(ba)?sh)?)( [^;&|<>]*)?$`)
 )

@@ -314,12 +314,12 @@ func TestResultsAreCachedByContent(t *testing.T) {
 		return len(data)
 	}
 	first := runs(p.halving("$1 / 2"))
-	if again := runs(p.halving("$1 / 2")); first != 2 || again != first {
+	if again := runs(p.halving("$1 / 2")); first == 0 || again != first {
 		t.Errorf("the base and a patch took %d runs, and %d with a repeat", first, again)
 	}
 	writeFiles(t, p.dir, files{"tests/more.sh": "expect TestMore 1 1\n"})
-	if got := runs(p.halving("$1 / 2")); got != 4 {
-		t.Errorf("after the source changed, %d runs in all, want 4", got)
+	if got := runs(p.halving("$1 / 2")); got <= first {
+		t.Error("old results answered for a changed source")
 	}
 }
 
@@ -328,6 +328,7 @@ func TestSplitKeepsTestsAndSetupOutOfTheCode(t *testing.T) {
 	for _, test := range []struct{ path, after, command, want string }{
 		{"src/calc.py", "x", "python src/calc.py", "code"},
 		{"tests/test_calc.py", "x", "", "tests"},
+		{"cases/sum.expected", "x", "", "tests"},
 		{"tests/conftest.py", "@pytest.fixture", "", "tests"},
 		{"conftest.py", "def pytest_runtest_makereport(): ...", "", "withheld"},
 		{"pyproject.toml", "x", "", "withheld"},

@@ -196,15 +196,21 @@ func (s *session) mostRivalsBreak(c *contender, test string) bool {
 	return lead > 0 && test != wholeCommand
 }
 
-// doubts returns the tests on which a contender's flags rest, unless one of them is certain.
+// doubts returns the tests on which a contender's verdict rests, unless one of them is certain.
 func (s *session) doubts(c *contender) []string {
 	tests := c.failing
 	if len(tests) == 0 {
 		tests = c.faults()
-	} else if len(s.bugTests) == 0 || slices.ContainsFunc(tests, s.isGiven) {
+	} else if len(s.bugTests) == 0 {
 		return nil
 	}
-	if c.exceeded() || slices.ContainsFunc(tests, func(test string) bool { return s.confirmed[test] }) {
+	if len(tests) == 0 {
+		tests = c.fixed
+	}
+	isCertain := func(test string) bool {
+		return s.confirmed[test] || slices.Contains(s.bugTests, test) && s.isGiven(test)
+	}
+	if c.exceeded() || slices.ContainsFunc(tests, isCertain) {
 		return nil
 	}
 	return tests[:min(len(tests), 10)]

@@ -154,7 +154,8 @@ func pythonStatements(lines []string) (statements []string) {
 				line = line[min(margin, len(line)):]
 			}
 			isOpen := strings.Count(code, "(")+strings.Count(code, "[")+strings.Count(code, "{") > strings.Count(code, ")")+strings.Count(code, "]")+strings.Count(code, "}")
-			if n > 0 && !isOpen && !(blockStart().MatchString(code) && (line == "" || line[0] == ' ' || line[0] == '\t' || strings.HasPrefix(code, "@") && n == 1)) {
+			isInBlock := blockStart().MatchString(code) && (line == "" || line[0] == ' ' || line[0] == '\t' || strings.HasPrefix(code, "@") && n == 1)
+			if n > 0 && !isOpen && !isInBlock {
 				break
 			}
 			code, taken = code+line+"\n", n

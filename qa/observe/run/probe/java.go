@@ -143,8 +143,9 @@ func (java) write(h *Host, probes []numbered, limits Limits, files map[string][]
 	}
 	first := h.tests[0].function
 	annotation := strings.Replace(testAnnotation().FindString(first.child(0).text), "Parameterized", "", 1)
-	added := fmt.Sprintf("\n%s public void testQtrProbes() throws Exception { Qtr.run(this, new int[] {%s}); }\nstatic %s\n%s",
-		annotation, strings.Join(numbers, ", "), limits.fill(javaHelper[strings.Index(javaHelper, "final class"):]), &methods)
+	_, helper, _ := strings.Cut(javaHelper, "final class")
+	added := fmt.Sprintf("\n%s public void testQtrProbes() throws Exception { Qtr.run(this, new int[] {%s}); }\nstatic final class%s\n%s",
+		annotation, strings.Join(numbers, ", "), limits.fill(helper), &methods)
 	edits := []edit{insertion(first.parent.end-1, added)}
 	// The old tests are emptied: that saves compiling them, and running them where the command cannot be narrowed.
 	for _, t := range h.tests {

@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -95,8 +98,18 @@ func Open(ctx context.Context, options Options) (*Suite, error) {
 	return s, nil
 }
 
-// Close removes the copies. No run may be under way.
-func (s *Suite) Close() { s.project.Close() }
+// Close removes the copies, and the cached outcomes that are too old to be used. No run may be under way.
+func (s *Suite) Close() {
+	s.project.Close()
+	if dir, err := cache.Dir(string(outcomes)); err == nil {
+		_ = filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+			if err == nil && !info.IsDir() && time.Since(info.ModTime()) > outcomeLife {
+				_ = os.Remove(path) // Another process may have been faster.
+			}
+			return nil
+		})
+	}
+}
 
 const (
 	outcomes = cache.Store("runs")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import builtins
 import contextlib
 import io
-import os
+import itertools
 import random
 import re
 import signal
@@ -16,12 +16,14 @@ import sys
 import time
 import warnings
 import zlib
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 COUNT: int = globals()["COUNT"]
 EACH, ALL = 1001 / 1000, 1002 / 1000
 MOST_RESULTS, LONGEST = 60, 200
-RECORDS = os.path.expanduser("~/.qtr/records")
+RECORDS = Path.home() / ".qtr/records"
 
 done: set[int] = set()
 spent = 0.0
@@ -31,9 +33,9 @@ class Endless(BaseException):
     pass
 
 
-def show(value: Any) -> str:
-    if hasattr(value, "__next__"):
-        value = [item for _, item in zip(range(20), value)]
+def show(value: object) -> str:
+    if isinstance(value, Iterator):
+        value = list(itertools.islice(value, 20))
     text = repr(value)
     if " object at 0x" in text and hasattr(value, "__dict__"):
         text = type(value).__name__ + repr(vars(value))
@@ -44,18 +46,18 @@ def show(value: Any) -> str:
     return text
 
 
-def literal(value: Any) -> str:
-    def is_plain(part: Any) -> bool:
-        if type(part) in (list, tuple):
+def literal(value: object) -> str:
+    def is_plain(part: object) -> bool:
+        if isinstance(part, (list, tuple)) and type(part) in (list, tuple):
             return all(map(is_plain, part))
         return part is None or type(part) in (bool, int, float, str, bytes)
 
     return repr(value) if is_plain(value) and len(repr(value)) < 60 else ""
 
 
-def find(name: str, module: dict[str, Any]) -> Any:
+def find(name: str, module: dict[str, Any]) -> object:
     """Finds a name that a report uses without defining it, among the project's loaded modules."""
-    root, scopes = os.getcwd(), []
+    root, scopes = str(Path.cwd()), []
     for key in sorted(sys.modules, key=lambda key: (key.count("."), key)):
         names = getattr(sys.modules[key], "__dict__", {})
         file = str(names.get("__file__"))
@@ -80,7 +82,7 @@ class Probe:
         self.lines: list[str] = []
         self.arguments: list[str] = []
 
-    def begin(self, _check: int, *arguments: Any) -> None:
+    def begin(self, _check: int, *arguments: object) -> None:
         self.arguments = [literal(argument) for argument in arguments]
 
     def note(self, result: str) -> None:
@@ -91,7 +93,13 @@ class Probe:
         found: dict[str, Any] = {}
         while True:
             self.lines = []
-            names = {**module, **found, **fixtures, "qtr_begin": self.begin, "qtr_see": lambda value: self.note(show(value))}
+            names = {
+                **module,
+                **found,
+                **fixtures,
+                "qtr_begin": self.begin,
+                "qtr_see": lambda value: self.note(show(value)),
+            }
             try:
                 exec(source, names)
                 return
@@ -136,5 +144,5 @@ def run(probes: list[tuple[int, int, str]], module: dict[str, Any], fixtures: di
         if len(sys.modules) == modules and patience == 1:
             spent += took
         reached = 2 if vars(builtins)["qtr_reached2"] else int(vars(builtins)["qtr_reached1"])
-        with open(RECORDS, "a", encoding="utf-8", errors="replace") as records:
+        with RECORDS.open("a", encoding="utf-8", errors="replace") as records:
             records.write("".join(probe.lines) + f"E\t{number}\t{reached}\t{int(took * 1e6)}\n")
