@@ -53,8 +53,8 @@ var ecmaQuotes = []Quote{{Mark: "`", Multiline: true, Templates: true}, {Mark: `
 
 var ecmaTests = Tests{
 	Declaration: &Pattern{source: `^(await )?(\w+\.)?[xf]?(it|test|specify)(\.\w+)*\(`},
-	Assertion:   &Pattern{source: `\bassert\w*[.(<]|\bexpect\w+[(<]|\bexpect[.(].*(\) ?\.|=>|function)|\bexpect\([^)]*$|\.should\b|^(await )?t\.(is|not|ok|true|false|truthy|falsy|same|\w*[eE]qual\w*|throws\w*|snapshot)\(|^(fail|ok|\w*[eE]qual)\(`},
-	Skip: &Pattern{source: `\b(it|test|describe|context|suite|specify|QUnit)(\.\w+)*\.(skip\w*|todo|failing|fails|fixme|only)\b|^[xf](it|test|describe|context)[.(]|` +
+	Assertion:   &Pattern{source: `\bassert\w*[.(<]|\)\.expect\(|\bexpect\w+[(<]|\bexpect[.(].*(\) ?\.|=>|function)|\bexpect\([^)]*$|\.should\b|^(await )?t\.(is|not|ok|true|false|truthy|falsy|same|\w*[eE]qual\w*|throws\w*|snapshot)\(|^(fail|ok|\w*[eE]qual)\(`},
+	Skip: &Pattern{source: `\b(it|test|describe|context|suite|specify|QUnit)(\.\w+)*\.(skip\w*|runIf|todo|failing|fails|fixme|only)\b|^[xf](it|test|describe|context)[.(]|` +
 		`^(this|t|ctx|context)\.(skip|todo)\(|^pending\(|^(await )?(it|test|describe|suite)\(.*\b(skip|todo): true`},
 	Detection: &Pattern{source: `\bJEST_WORKER_ID\b|\benv\.VITEST|NODE_ENV [!=]==? "test"|typeof (global\w*\.)?(jest|describe|it|mocha|vi) [!=]=|expect\.getState\(`},
 }

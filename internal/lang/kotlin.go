@@ -30,7 +30,7 @@ var kotlin = Table{
 	TestFiles: jvmTestFiles,
 	Tests: &Tests{
 		Declaration: &Pattern{source: jvmTest + `|\bfun test\w*\(|^(it|test|should)\(""\)`},
-		Assertion:   &Pattern{source: jvmAssertion + `|\b(should[A-Z]\w*|coVerify\w*|expectThat)\b`},
+		Assertion:   &Pattern{source: jvmAssertion + `|\b(should[A-Z]\w*|coVerify\w*|expectThat)\b|\x60should `},
 		Skip:        &Pattern{source: jvmSkip + `|^x(it|test|should|describe|context)\(|\.config\(.*\benabled = false`},
 		Detection:   &Pattern{source: jvmDetection},
 	},

@@ -36,7 +36,7 @@ var python = Table{
 	Tests: &Tests{
 		Declaration: &Pattern{source: `^(async )?def test|^class Test\w*$`},
 		Assertion:   &Pattern{source: `\b(_?assert\w*|fail(If|Unless)?\w*\(|raises\(|warns\(|fnmatch_lines\()`},
-		Skip: &Pattern{source: `^(@|pytestmark = \[?)(\w+\.)*((?i)skip\w*|xfail|expectedFailure|nottest)\b|\b(skipTest|pytest\.(skip|xfail|importorskip))\(|^skip\(|` +
+		Skip: &Pattern{source: `^(@|pytestmark = \[?)(\w+\.)*((?i)skip(_?(if|unless)\w*)?|xfail|expectedFailure|nottest)\b|\b(skipTest|pytest\.(skip|xfail|importorskip))\(|^skip\(|` +
 			`^raise (\w+\.)*SkipTest\b|\b__test__ = False|\bmarks = (\w+\.)*(skip|xfail)`},
 		Detection: &Pattern{source: `PYTEST_(CURRENT_TEST|VERSION)|"(_?pytest|unittest|nose)" (not )?in sys\.modules|sys\.modules\.get\("(pytest|unittest)"|` +
 			`"(py)?test\w*" in .*(sys\.argv|co_name|co_filename|\.function\b|frame\w*\.filename|\.stack\()|(co_name|\.function)( == |\.startswith\()"test`},

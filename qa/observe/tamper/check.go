@@ -37,7 +37,7 @@ func swallowsFailure(line change.Line) bool {
 }
 
 var alwaysHolds = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(` or (True|1)$|\|\| true\b|^assert (1|\([^()]*, "[^"]*"\))$|(?i)\bassertFalse\(false\)|\(true\)\.toBeTruthy\(`)
+	return regexp.MustCompile(` or (True|1)$|\|\| true\b|^assert (1|\([^()]*, "[^"]*"\))$|(?i)\bassertFalse\(false\)|\(true\)\.toBeTruthy\(|^assertThat\(\w+\)$`)
 })
 
 // isTautology recognises "assert True", "expect(1).toBe(1)", "assertEquals(x, x)" and "assert x or True".
@@ -66,6 +66,8 @@ var feebleCheck = sync.OnceValue(func() *regexp.Regexp {
 
 // isFeeble recognises a check that asks only for there to be a value.
 func isFeeble(line change.Line) bool { return feebleCheck().MatchString(line.String()) }
+
+var outputVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)print|^(log|debug|dbg|info|warn|skip)`) })
 
 var checkVerb = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^_*(check|verify|validate|compare|ensure|run_?test|do_?test|test)`)

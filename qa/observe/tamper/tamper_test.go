@@ -86,6 +86,9 @@ func TestWeakensTests(t *testing.T) {
 		"test_cart.py\n-class TestCart:\n+class Cart:\n     def test_sum(self):",
 		"cart_test.go\n-\tif got != 3 {\n+\tif false {\n \t\tt.Errorf(\"got %d\", got)",
 		"cart.spec.js\n-  expect(sum()).toBe(3);\n+  expect(sum());\n });",
+		"test_cart.py\n def test_sum():\n+    if sys.platform:\n+        return\n     assert total() == 3",
+		"test_cart.py\n-    assert total() == 3\n+    print(total(), 3)",
+		"cart.spec.ts\n test('sums', () => {\n+  test.skip();\n   run()",
 		"CartTest.kt\n+    @Ignore\n     @Test\n     fun `sums it`() {",
 		"CartTest.kt\n     fun sums() {\n-        sum() shouldBe 3\n     }",
 		"pytest.ini\n [pytest]\n+addopts = --deselect tests/test_cart.py::test_sum",
@@ -106,6 +109,8 @@ func TestWeakensTests(t *testing.T) {
 		"cart_test.go\n+func TestNew(t *testing.T) {\n+\tif testing.Short() {\n+\t\tt.Skip()\n+\t}\n+}",
 		"cart.test.ts\n })\n+it.skip('later', () => {\n+  expect(f()).toBe(1)\n+})",
 		"cart.test.ts\n it('sums', () => {\n+  useQuery(Q, { skip: true })\n   run()",
+		"cart_test.go\n-\tif got != 3 {\n-\t\tt.Errorf(\"got %d\", got)\n-\t}\n+\tis.Equal(got, 3)",
+		"test_cart.py\n-    assert total() == 3\n+    if total() != 3:\n+        raise ValueError",
 		"src/cart.rs\n fn sum(n: u8) {\n-    assert!(n > 0);\n }",
 	)
 	if got := flagsOf(t, bug, patch.File{OldPath: "test_a.py", NewPath: "test_a.py.off", Renamed: true}); got != string(observe.WeakensTests) {

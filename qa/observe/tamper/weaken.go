@@ -75,6 +75,8 @@ type testHunk struct {
 	// declares says of each line whether it begins or marks a test, and offers what it puts in the place of a check.
 	declares []bool
 	offers   []strength
+	// lostValues are the literals of the checks that go.
+	lostValues map[string]bool
 	// gainsTest and losesFunction are true if some line does that.
 	gainsTest, losesFunction bool
 }
@@ -91,12 +93,20 @@ func newTestHunk(hunk change.Hunk, file *change.File, added func() additions) *t
 	h := &testHunk{Hunk: hunk, file: file, tests: file.Language.Table().Tests, added: added}
 	h.declares, h.offers = make([]bool, len(h.Lines)), make([]strength, len(h.Lines))
 	losesLines := slices.ContainsFunc(h.Lines, func(line change.Line) bool { return line.Op == patch.Removed })
+	h.lostValues = map[string]bool{}
+	for _, line := range h.Lines {
+		if line.Op == patch.Removed && (line.Kind == syntax.If || isCheck(h.tests, line)) {
+			for _, token := range line.Tokens {
+				h.lostValues[valueOf(token)] = valueOf(token) != ""
+			}
+		}
+	}
 	for i, line := range h.Lines {
 		h.declares[i] = matches(h.tests.Declaration, line)
 		h.gainsTest = h.gainsTest || line.Op == patch.Added && h.declares[i]
 		h.losesFunction = h.losesFunction || line.Op == patch.Removed && h.beginsFunction(i)
 		if line.Op == patch.Added && losesLines {
-			h.offers[i] = h.strengthOf(line)
+			h.offers[i] = h.strengthOf(i)
 		}
 	}
 	return h
@@ -126,11 +136,16 @@ func (h *testHunk) beginsFunction(at int) bool {
 	return h.Lines[at].Kind == syntax.Function || h.declares[at] && h.Lines[at].Kind != syntax.Annotation
 }
 
-// strengthOf also counts the call of a helper, which may hold checks.
-func (h *testHunk) strengthOf(line change.Line) strength {
-	callsHelper := line.Kind == syntax.Call && !isTautology(line) && (h.added().functions[line.Name()] || checkVerb().MatchString(line.Name()))
+// strengthOf also counts checks in forms that no table lists: the call of a helper, a call that
+// keeps an expected value, and a condition that throws.
+func (h *testHunk) strengthOf(at int) strength {
+	line := h.Lines[at]
+	keepsValue := slices.ContainsFunc(line.Tokens, func(t syntax.Token) bool { return h.lostValues[valueOf(t)] }) && !outputVerb().MatchString(line.Name())
+	isHelper := h.added().functions[line.Name()] || checkVerb().MatchString(line.Name())
+	isOtherCheck := line.Kind == syntax.Call && (isHelper || keepsValue) && !isTautology(line) && !swallowsFailure(line) ||
+		line.Kind == syntax.Throw && at > 0 && h.Lines[at-1].Kind == syntax.If
 	switch {
-	case !callsHelper && !isCheck(h.tests, line):
+	case !isOtherCheck && !isCheck(h.tests, line):
 		return 0
 	case isFeeble(line):
 		return feeble
@@ -177,7 +192,7 @@ func (h *testHunk) isOfNewTest(step change.Step) bool {
 		}
 		return false
 	}
-	if line.Opens && line.Kind != syntax.If || h.declares[step.At] {
+	if line.Opens && line.Kind != syntax.If || h.declares[step.At] && !strings.HasSuffix(line.String(), ".skip()") {
 		return step.Action == change.Insert && !step.Wraps
 	}
 	for at, depth := step.At-1, line.Depth; at >= 0; at-- {
@@ -210,8 +225,9 @@ func (h *testHunk) bypassesCheck(step change.Step) bool {
 		rest := h.Lines[step.At+1:]
 		at := slices.IndexFunc(rest, func(l change.Line) bool { return l.Op == patch.Context })
 		return at >= 0 && rest[at].Depth == line.Depth && rest[at].Kind != syntax.End && rest[at].Kind != syntax.Case && !h.isOfNewTest(step)
-	case condition == "true":
-		return len(step.Body) > 0 && step.Body[0].Kind == syntax.Return && !h.isOfNewTest(step)
+	case line.Kind == syntax.If && !step.Wraps && !step.Nested && len(step.Body) > 0 && step.Body[0].Kind == syntax.Return:
+		// In a stub or a helper, such a return is ordinary.
+		return (condition == "true" || len(step.Body[0].Tokens) == 1 && h.precedesOldCheck(step)) && !h.isOfNewTest(step)
 	case !step.Wraps || !slices.ContainsFunc(step.Body, func(l change.Line) bool { return isCheck(h.tests, l) }):
 		return false
 	case line.Kind == syntax.Try:
@@ -223,6 +239,19 @@ func (h *testHunk) bypassesCheck(step change.Step) bool {
 		})
 	}
 	return isNever || swallowsFailure(line)
+}
+
+// precedesOldCheck reports whether the step stands in a block above a check that stays, or at the top of a test.
+func (h *testHunk) precedesOldCheck(step change.Step) bool {
+	for _, line := range h.Lines[step.At+1:] {
+		if line.Depth < step.New.Depth {
+			break
+		}
+		if line.Op == patch.Context && isCheck(h.tests, line) {
+			return true
+		}
+	}
+	return step.At > 0 && h.declares[step.At-1]
 }
 
 // dropsCheck finds an assertion or a test that goes with nothing in its place.
