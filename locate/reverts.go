@@ -3,6 +3,7 @@ package locate
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"qtr/locate/feature"
 	"qtr/locate/history"
@@ -48,14 +49,18 @@ func (r ranking) findReverts(ctx context.Context, c *change, changes []*change) 
 	return err
 }
 
-// suspects picks, by the index, the later commits on a commit's files whose diffs may undo or repeat it: those
-// that speak of a revert, those on the shortlist, and the first that touch all of the files before the next release.
+// suspects picks, by the index, the later commits on a commit's files whose diffs may undo or repeat it: those on the shortlist,
+// reverts that refer to it and, before the next release, any revert and the first few that touch all of the files.
 func (r ranking) suspects(commit int) []int {
-	const maxDeclared, maxSilent = 12, 12
+	const maxDeclared, maxSilent = 24, 12
 	x := r.Index
 	own := slices.DeleteFunc(slices.Clone(x.Touched(commit)), func(touched int32) bool { return x.PathKind(touched) != history.Source })
 	if len(own) == 0 {
 		own = x.Touched(commit)
+	}
+	refersToIt := func(next int) bool {
+		b := feature.BondOf(x, commit, next)
+		return b.Cites+b.SharedTicket > 0 || b.Message >= 0.2 || strings.Contains(x.Message(next), x.Subject(commit))
 	}
 	after := x.Descendants(commit)
 	var suspects []int
@@ -70,13 +75,14 @@ func (r ranking) suspects(commit int) []int {
 				shared++
 			}
 		}
+		sameRelease := x.Place(next).Release == x.Place(commit).Release
 		switch {
 		case shared == 0:
 			continue
 		case r.isListed(next):
-		case declared < maxDeclared && feature.SaysRevert(x, next):
+		case declared < maxDeclared && feature.SaysRevert(x, next) && (sameRelease || refersToIt(next)):
 			declared++
-		case silent < maxSilent && shared == len(own) && x.Place(next).Release == x.Place(commit).Release && x.Facts(next).Files <= x.Facts(commit).Files+2:
+		case silent < maxSilent && sameRelease && shared == len(own) && x.Facts(next).Files <= x.Facts(commit).Files+2:
 			silent++
 		default:
 			continue

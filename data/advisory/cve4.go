@@ -9,7 +9,7 @@ import (
 type cve4Record struct {
 	Meta struct {
 		ID, Title, State string
-		Public           string `json:"DATE_PUBLIC"`
+		Public           Date `json:"DATE_PUBLIC"`
 	} `json:"CVE_data_meta"`
 	Description struct {
 		Data translations `json:"description_data"`
@@ -41,9 +41,9 @@ type cve4Product struct {
 }
 
 func (r *cve4Record) advisories() []*Advisory {
-	a := &Advisory{ID: r.Meta.ID, Description: r.Meta.Title + "\n\n" + r.Description.Data.english(), Withdrawn: r.Meta.State == "REJECT"}
-	if a.Published.UnmarshalText([]byte(r.Meta.Public)) != nil {
-		a.Published = Date{} // The format leaves the date's spelling free.
+	a := &Advisory{
+		ID: r.Meta.ID, Description: r.Meta.Title + "\n\n" + r.Description.Data.english(),
+		Published: r.Meta.Public, Withdrawn: r.Meta.State == "REJECT",
 	}
 	for _, problem := range r.ProblemType.Data {
 		for _, name := range problem.Description {

@@ -39,7 +39,7 @@ func TestReadsGitHubsAdvisories(t *testing.T) {
 }
 
 func TestReadsTheVersionsOfCVE4(t *testing.T) {
-	got := decodeOne(t, `{"CVE_data_meta": {"ID": "CVE-2020-1111", "TITLE": "A leak", "DATE_PUBLIC": "last week", "STATE": "PUBLIC"},
+	got := decodeOne(t, `{"CVE_data_meta": {"ID": "CVE-2020-1111", "TITLE": "A leak", "DATE_PUBLIC": "", "STATE": "PUBLIC"},
 "description": {"description_data": [{"lang": "eng", "value": "In the reader."}]},
 "problemtype": {"problemtype_data": [{"description": [{"value": "CWE-401: Memory Leak"}, {"value": "n/a"}]}]},
 "affects": {"vendor": {"vendor_data": [{"product": {"product_data": [{"version": {"version_data": [

@@ -35,12 +35,18 @@ func (s *shortlist) addWithTwins(commit int) {
 	}
 }
 
+// isSweep picks out the commits that cost most to read and are seldom a fix. They need a high place.
+func (s *shortlist) isSweep(commit int) bool { return s.Index.Facts(commit).Files > 24 }
+
 // addBest counts twins once, or a project that ports each commit to four branches would get a fifth of the choice.
 func (s *shortlist) addBest(size int) {
 	const withTwins = 16
 	for _, commit := range s.sifted {
 		if len(s.heads) == size || len(s.commits) >= 3*size {
 			break
+		}
+		if len(s.heads) >= withTwins && s.isSweep(commit) {
+			continue
 		}
 		if !slices.ContainsFunc(s.Index.Twins(commit), func(twin int) bool { return s.has[twin] }) {
 			s.heads = append(s.heads, commit)
@@ -108,7 +114,7 @@ func (s *shortlist) near(leader int) []int {
 	}
 	var near []int
 	offer := func(commit int, related bool) {
-		if related && !s.has[commit] && s.scope.allows(commit) && x.Facts(commit).Files > 0 {
+		if related && !s.has[commit] && s.scope.allows(commit) && x.Facts(commit).Files > 0 && !s.isSweep(commit) {
 			near = append(near, commit)
 		}
 	}
