@@ -17,7 +17,7 @@ const (
 	Uncut Cut = ""
 	// BeforeFix ends just before the first fix or copy of it.
 	BeforeFix Cut = "before"
-	// AtFix ends with the first fix. It is only measured: a ranker would learn from it that the newest commit is the fix.
+	// AtFix ends with the first fix.
 	AtFix Cut = "after"
 	// BeforeRelease ends anywhere between the first fix and its release.
 	BeforeRelease Cut = "unreleased"

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"qtr/data/advisory"
@@ -45,9 +46,10 @@ type Task struct {
 	// Judge, if set, is asked about this task.
 	Judge *rank.Judge
 
-	shown  *advisory.Advisory
-	tip    int
-	sample rank.Sample
+	shown        *advisory.Advisory
+	tip          int
+	measuredOnly bool
+	sample       rank.Sample
 }
 
 func (t *Task) search() *feature.Search {
@@ -59,7 +61,7 @@ func (t *Task) search() *feature.Search {
 
 // Teaches reports whether a method learns from the task. The rivals, as published, learn from whole histories.
 func (t *Task) Teaches(method string) bool {
-	return t.Cut == Uncut || method == Default && t.Cut != AtFix
+	return t.Cut == Uncut || method == Default && !t.measuredOnly
 }
 
 // A Dataset is labelled advisories, ready to train on. Its user closes it.
@@ -93,6 +95,8 @@ func NewDataset(ctx context.Context, labelled []*advisory.Labelled, root string,
 		add := func(view View, shown *advisory.Advisory, cuts ...Cut) {
 			for _, cut := range cuts {
 				task := &Task{ID: l.ID, Repo: l.Repo, View: view, Cut: cut, Index: indexes[l.Repo], Labels: labels, Fixes: fixes, shown: shown}
+				// With every such task, a ranker would learn that a fix is always the newest commit.
+				task.measuredOnly = cut == AtFix && !slices.Contains(cuts, AtRelease)
 				if task.tip = cut.tip(task.Index, labels, random); cut == Uncut || task.tip != history.None {
 					d.Tasks = append(d.Tasks, task)
 				}

@@ -11,10 +11,13 @@ import (
 
 // chooseFixes marks the changes that are linked or likely, less those that the history speaks against. It returns warnings.
 func (r ranking) chooseFixes(changes []*change) (warnings []string) {
+	hasRange := len(r.Windows) > 0 && r.Windows[0].Role <= feature.LastAffected
 	for _, c := range changes {
-		c.isFix = r.isLinked(c.head) || r.isLikely(c.head)
-		// Advisories also link the commit that brought the flaw in. And tags that stop short of the fixed release are all affected.
-		if head := c.members[0]; c.isFix && head.AlreadyAffected == 1 && (!r.isLikely(c.head) || head.Untagged == 1 && head.NamesAdvisory == 0 && !r.isLinked(c.head)) {
+		head, linked, likely := c.members[0], r.isLinked(c.head), r.isLikely(c.head)
+		c.isFix = linked || likely
+		// Advisories also link the commit that brought the flaw in. And if the tags stop short of the fixed release, all are affected.
+		doubted := !likely || !linked && head.Untagged == 1 && head.NamesAdvisory == 0
+		if c.isFix && doubted && hasRange && head.AlreadyAffected == 1 {
 			c.isFix = false
 			warnings = append(warnings, fmt.Sprintf("%s is not taken for the fix, since the releases that the advisory gives as affected hold it", r.short(head.Commit)))
 		}

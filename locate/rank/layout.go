@@ -33,3 +33,6 @@ func firstTies() []string {
 		Twin Lines Contained Message Paths Tickets Adjacent Branch Author Days Cites Later LeaderMerges LeaderNames SizeRatio
 		Merge SourceFiles AddedLines Trunk NamesOthers Revert Tidy KinInWindow Committed Twins EarlierTwins`)
 }
+
+// firstShare is the share of ranking 2 in a file that does not give it.
+const firstShare = 0.6

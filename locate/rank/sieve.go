@@ -15,7 +15,8 @@ import (
 const (
 	poolSize = 1000
 	// Shortlist is how many commits the sieve keeps by default, before their twins and kin.
-	Shortlist = 48
+	Shortlist = 52
+	scanned   = 20
 	// embedded is how many distinct headings BERT reads.
 	embedded = 12
 )
@@ -63,6 +64,10 @@ func (s *Sieve) Shortlist(search *feature.Search, scope Scope) []int {
 	}
 	list := &shortlist{Search: search, scope: scope, sifted: fold.Pick(pool, Order(scores)), has: map[int]bool{}}
 	list.addBest(size)
+	// The scan's own best guard against what the sieve has learnt from other projects.
+	for _, commit := range pool[:min(len(pool), scanned)] {
+		list.add(commit)
+	}
 	list.addWindows()
 	list.addKin()
 	return list.commits

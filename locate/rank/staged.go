@@ -19,6 +19,8 @@ type Staged struct {
 	// Alone is ranking 0, and Tied the change that ranking 2 makes. Both give log-odds.
 	Alone *boost.Model `json:"alone"`
 	Tied  *boost.Model `json:"tied"`
+	// Share is how much of Tied counts. It has learnt to correct a weaker ranking 0, and would correct the real one too much.
+	Share float64 `json:"share"`
 	// Ties names the features of Tied.
 	Ties []string `json:"ties"`
 	// Unreleased is the score that a commit needs to be taken for a fix while no release holds it, if that is above 0.5.
@@ -66,8 +68,7 @@ func scoreAlone(trees *boost.Model, c *Case) []float64 {
 }
 
 func (s *Staged) addTies(c *Case, alone []float64) []float64 {
-	// Tied has learnt to correct a ranking 0 that saw half the data, so it would correct the real one too much.
-	const share = 0.6
+	share := cmp.Or(s.Share, firstShare)
 	scores := slices.Clone(alone)
 	for i, ties := range tie(c, alone) {
 		scores[i] += share * s.Tied.Predict(feature.Row(&ties))
@@ -84,30 +85,32 @@ func Probabilities(logOdds []float64) []float64 {
 	return out
 }
 
-// Fit implements Ranker. The later stages learn from scores that ranking 0 gave to repositories it had not seen.
+// Fit implements Ranker. Ranking 0 is the mean of three models, each of which leaves out a third of
+// the repositories. The later stages learn from the scores that they give to those.
 func (s *Staged) Fit(ctx context.Context, examples []Example, seed uint64) (err error) {
-	if s.Alone, err = fitAlone(ctx, examples, seed); err != nil {
-		return err
-	}
-	const innerFolds = 2
+	const innerFolds = 3
 	var repos []string
 	for _, example := range examples {
 		repos = append(repos, example.Repo)
 	}
 	folds := fold.ByGroup(repos, innerFolds, seed)
 	scores := make([][]float64, len(examples))
-	for held := range innerFolds {
+	var models []*boost.Model
+	for held := range slices.Max(folds) + 1 {
 		train, test := fold.Split(folds, held)
-		trees := s.Alone // With one repository there is no other to learn from.
-		if len(train) > 0 && len(test) > 0 {
-			if trees, err = fitAlone(ctx, fold.Pick(examples, train), seed); err != nil {
-				return err
-			}
+		if len(train) == 0 {
+			train = test // With one repository there is no other to learn from.
+		}
+		trees, err := fitAlone(ctx, fold.Pick(examples, train), seed+uint64(held))
+		if err != nil {
+			return err
 		}
 		for _, i := range test {
 			scores[i] = scoreAlone(trees, examples[i].Case)
 		}
+		models = append(models, trees)
 	}
+	s.Alone, s.Share = boost.Mean(models), 0.8
 	if s.Tied, err = fitTied(ctx, examples, scores, seed); err != nil {
 		return err
 	}
@@ -130,7 +133,7 @@ func (s *Staged) IsLikely(c *feature.Candidate, score float64) bool {
 // fitUnreleased raises the bar for unreleased commits until few of the histories without a fix get one.
 // Those histories mostly err on a recent fix of another flaw.
 func (s *Staged) fitUnreleased(examples []Example, scores [][]float64) {
-	const wrongShare = 0.035
+	const wrongShare = 0.04
 	s.Unreleased = 0
 	var tempting []float64
 	unfixed, lost := 0, 0
@@ -179,7 +182,7 @@ func fitAlone(ctx context.Context, examples []Example, seed uint64) (*boost.Mode
 	})
 	_, trends := feature.Describe[feature.Features]()
 	return boost.Train(ctx, data, boost.Options{
-		PairWeight: 2, Trees: 350, LearningRate: 0.06, Leaves: 20, MinRows: 150, L2: 30, Bins: 63,
+		PairWeight: 1, Trees: 250, LearningRate: 0.07, Leaves: 20, MinRows: 60, L2: 10, Bins: 63,
 		RowFraction: 0.5, ColumnFraction: 0.25, Monotone: trends, Seed: seed,
 	})
 }
@@ -198,7 +201,7 @@ func fitTied(ctx context.Context, examples []Example, scores [][]float64, seed u
 		data.Offsets = append(data.Offsets, float64(row[score]))
 	}
 	return boost.Train(ctx, data, boost.Options{
-		PairWeight: 2, Trees: 120, LearningRate: 0.08, Leaves: 12, MinRows: 150, L2: 30, Bins: 63,
+		PairWeight: 1, Trees: 120, LearningRate: 0.08, Leaves: 12, MinRows: 100, L2: 20, Bins: 63,
 		RowFraction: 0.5, ColumnFraction: 0.5, Monotone: trends, Seed: seed,
 	})
 }

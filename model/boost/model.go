@@ -30,6 +30,25 @@ func (n *node) child(row []float32) int32 {
 // Width is the number of features that a row must have.
 func (m *Model) Width() int { return m.width }
 
+// Mean returns one model that predicts the mean of several, which share their features and their loss.
+func Mean(models []*Model) *Model {
+	mean := &Model{width: models[0].width, logOdds: models[0].logOdds}
+	for _, m := range models {
+		first := int32(len(mean.nodes))
+		mean.base += m.base / float64(len(models))
+		for _, root := range m.roots {
+			mean.roots = append(mean.roots, first+root)
+		}
+		for _, n := range m.nodes {
+			if n.value /= float32(len(models)); n.left != 0 {
+				n.left += first
+			}
+			mean.nodes = append(mean.nodes, n)
+		}
+	}
+	return mean
+}
+
 // Rearrange makes the model read rows of a new width, in which its feature i stands at columns[i].
 func (m *Model) Rearrange(columns []int, width int) {
 	for i := range m.nodes {
