@@ -131,6 +131,18 @@ func TestARevertOnABranchOrAfterAReleaseReopensTheRange(t *testing.T) {
 	}
 }
 
+func TestAFixWithARevertedPartIsNone(t *testing.T) {
+	p := newProject(t)
+	first := p.fix()
+	second := p.Commit("Reject links too", map[string]string{"links.py": "def check(link):\n    return inside(folder, link.target)\n"})
+	p.do("revert", "--no-edit", first)
+	p.release("v1.1")
+	p.expect(p.locate(nil, first, second), "reverted")
+	other := p.write("Resolve names before extract writes them", "        target = resolve_within(folder, target)\n")
+	p.release("v1.2")
+	p.expect(p.locate(nil, first, second, other), "reverted", other)
+}
+
 func TestARevertOfTheFlawIsAFix(t *testing.T) {
 	p := newProject(t)
 	p.write("Check names", guard)

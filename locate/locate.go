@@ -42,6 +42,10 @@ type Result struct {
 	Warnings      []string       `json:"warnings,omitempty"`
 }
 
+func (r *Result) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
 // A FixedRelease is a version that the advisory gives as fixed.
 type FixedRelease struct {
 	Version string `json:"version"`

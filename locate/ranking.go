@@ -47,11 +47,8 @@ func Answer(ctx context.Context, c *rank.Case, ranker rank.Ranker, stages []rank
 		return nil, err
 	}
 	result := &Result{Advisory: c.Advisory.ID, Warnings: r.warnings()}
-	result.Warnings = append(result.Warnings, r.chooseFixes(changes)...)
-	for _, change := range changes {
-		if err := r.findReverts(ctx, change, changes); err != nil {
-			return nil, err
-		}
+	if err := r.chooseFixes(ctx, changes, result); err != nil {
+		return nil, err
 	}
 	r.endRanges(changes, result)
 	for _, change := range changes {

@@ -15,38 +15,56 @@ type revert struct {
 	after      history.Descendants
 }
 
-// findReverts looks for the commits that take a fix back. One that lands it again joins the change, and leaves any other.
+// isRevertedAt reports whether a commit's history has a revert of a member.
+func (c *change) isRevertedAt(member, commit int) bool {
+	return slices.ContainsFunc(c.reverts, func(v revert) bool { return v.of == member && v.after.Has(commit) })
+}
+
+// findReverts looks for the commits that take a fix back. One that lands it again joins the change.
 func (r ranking) findReverts(ctx context.Context, c *change, changes []*change) error {
-	if !c.isFix {
-		return nil
-	}
 	x := r.Index
 	var suspects []int
-	for _, member := range c.members {
-		suspects = append(suspects, r.suspects(member.Commit)...)
+	for _, member := range c.commits() {
+		suspects = append(suspects, r.suspects(member)...)
 	}
 	later, err := r.read(ctx, suspects)
 	for _, next := range later {
 		for _, member := range c.members {
-			stands := end{member.Commit, c, history.Descendants{}}
-			if next.Undoes(x, member) {
-				if stands.after = x.Descendants(member.Commit); stands.holdsAt(next.Commit) {
-					c.reverts = append(c.reverts, revert{next.Commit, member.Commit, x.Descendants(next.Commit)})
-				}
+			if next.Undoes(x, member) && x.Holds(next.Commit, member.Commit) && !c.isRevertedAt(member.Commit, next.Commit) {
+				c.reverts = append(c.reverts, revert{next.Commit, member.Commit, x.Descendants(next.Commit)})
 			}
 		}
 		landsAgain := slices.ContainsFunc(c.members, next.Repeats) && slices.ContainsFunc(c.reverts, func(v revert) bool { return v.after.Has(next.Commit) })
-		if landsAgain && !slices.Contains(c.commits(), next.Commit) {
+		if !landsAgain || slices.Contains(c.commits(), next.Commit) {
+			continue
+		}
+		switch other := slices.IndexFunc(changes, func(other *change) bool { return slices.Contains(other.commits(), next.Commit) }); {
+		case other < 0:
 			c.members = append(c.members, next)
-			for _, other := range changes {
-				if other != c && slices.Contains(other.commits(), next.Commit) {
-					c.members = append(c.members, slices.DeleteFunc(other.members, func(m *feature.Candidate) bool { return m.Commit == next.Commit })...)
-					other.members, other.isFix = nil, false
+		case other > slices.Index(changes, c):
+			c.members = append(c.members, changes[other].members...)
+			changes[other].members, changes[other].isFix = nil, false
+		}
+	}
+	return err
+}
+
+// shareReverts lets a lasting revert of a linked or surer part of a fix count against the other parts before it.
+func (r ranking) shareReverts(changes []*change) {
+	for i, reverted := range changes {
+		for _, v := range slices.Clone(reverted.reverts) {
+			if slices.ContainsFunc(reverted.commits(), v.after.Has) {
+				continue
+			}
+			for j, c := range changes {
+				for _, member := range c.commits() {
+					if c.isFix && (j > i || j < i && r.isLinked(reverted.head)) && r.Index.Holds(v.commit, member) && !c.isRevertedAt(member, v.commit) && member != v.commit {
+						c.reverts = append(c.reverts, revert{v.commit, member, v.after})
+					}
 				}
 			}
 		}
 	}
-	return err
 }
 
 // suspects picks, by the index, the later commits on a commit's files whose diffs may undo or repeat it: those on the shortlist,

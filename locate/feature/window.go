@@ -229,7 +229,8 @@ func (c claim) windows(x *history.Index) []Window {
 	}
 	if !inSeries(at) {
 		// The tags stop short of the fixed version, so the fix can only follow the last of them.
-		if c.role == Fixed && at > 0 && (inSeries(at-1) || at == len(x.Releases)) {
+		// A version far beyond them is another product's.
+		if c.role == Fixed && at > 0 && (inSeries(at-1) || at == len(x.Releases) && c.version.Numbers[0] <= x.Releases[at-1].Numbers[0]+1) {
 			return []Window{{Role: Fixed, From: at - 1, To: nextRelease(x, at-1)}}
 		}
 		return nil
