@@ -53,7 +53,7 @@ var (
 	saysLast  = []string{"through", "up to", "including", " to", "<=", " -", "thru"}
 	saysFirst = []string{"since", "from", "starting in", "starting with", "introduced in", "after", ">=", ">"}
 	thenLast  = []string{"and earlier", "and prior", "or earlier", "and below", "and before", "and older", "or older"}
-	thenFirst = []string{"through", "to ", "before", "- ", "and later", "until"}
+	thenFirst = []string{"through", "to ", "before", "prior to", "- ", "and later", "until"}
 )
 
 type claim struct {
@@ -142,6 +142,14 @@ func findWindows(x *history.Index, claims []claim) []Window {
 	var windows []Window
 	for _, c := range claims {
 		windows = append(windows, c.windows(x)...)
+	}
+	// A list of affected versions has gaps. No fix lies in one, if a later affected release holds its end.
+	for i, window := range windows {
+		if window.Role == LastAffected && window.To != history.None && slices.ContainsFunc(windows, func(later Window) bool {
+			return later.Role <= LastAffected && later.From >= window.To && x.Holds(x.Releases[later.From].Commit, x.Releases[window.To].Commit)
+		}) {
+			windows[i].Role = Doubted
+		}
 	}
 	slices.SortFunc(windows, func(a, b Window) int { return cmp.Or(int(a.Role-b.Role), b.From-a.From, b.To-a.To) })
 	windows = slices.Compact(windows)

@@ -41,16 +41,19 @@ type Ties struct {
 	Files, Security, Fix, TextShare, PathShare, AnywhereShare, LeadPath, DaysToRelease float32
 	WordsCovered, SymbolsCovered                                                       float32 `trend:"+"`
 	OtherCVE, OtherTicket                                                              float32 `trend:"-"`
+	// Wording is the commit's score by a Wording, and WordingGap that less the best commit's.
+	Wording, WordingGap float32 `trend:"+"`
 }
 
 // tie measures each candidate's ties to the best ones.
-func tie(c *Case, scores []float64) []Ties {
+func tie(c *Case, scores []float64, wording Wording) []Ties {
 	order := Order(scores)
 	ties := make([]Ties, len(order))
 	if len(order) == 0 {
 		return nil
 	}
 	best, lead := scores[order[0]], math.NaN()
+	worded := wording.scores(c)
 	heads, rivals := distinct(c, scores, order)
 	for place, i := range order {
 		own := c.Candidates[i]
@@ -64,6 +67,7 @@ func tie(c *Case, scores []float64) []Ties {
 			Naming: own.Naming, NamesAdvisory: own.NamesAdvisory, SharesTicket: own.SharesTicket, Sharing: own.Sharing,
 			Files: own.Files, Security: own.Security, Fix: own.Fix, TextShare: own.TextShare, PathShare: own.PathShare,
 			AnywhereShare: own.AnywhereShare, LeadPath: own.LeadPath, DaysToRelease: own.DaysToRelease,
+			Wording: worded[i], WordingGap: worded[i] - worded[order[0]],
 			WordsCovered: own.WordsCovered, SymbolsCovered: own.SymbolsCovered, OtherCVE: own.OtherCVE, OtherTicket: own.OtherTicket,
 		}
 		for _, j := range heads {

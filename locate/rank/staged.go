@@ -17,8 +17,9 @@ const Likely = 0.5
 // Staged is qtr's own ranker.
 type Staged struct {
 	// Alone is ranking 0, and Tied the change that ranking 2 makes. Both give log-odds.
-	Alone *boost.Model `json:"alone"`
-	Tied  *boost.Model `json:"tied"`
+	Alone   *boost.Model `json:"alone"`
+	Tied    *boost.Model `json:"tied"`
+	Wording Wording      `json:"wording,omitempty"`
 	// Share is how much of Tied counts. It has learnt to correct a weaker ranking 0, and would correct the real one too much.
 	Share float64 `json:"share"`
 	// Ties names the features of Tied.
@@ -41,7 +42,7 @@ func (s *Staged) Check(features []string) error {
 // Rank implements Ranker.
 func (s *Staged) Rank(ctx context.Context, c *Case, judge *Judge) ([]Stage, error) {
 	alone := scoreAlone(s.Alone, c)
-	tied := s.addTies(c, alone)
+	tied := s.addTies(c, alone, s.Wording)
 	stages := []Stage{{"ranking 0", Probabilities(alone)}}
 	if judge != nil {
 		effects, err := judge.review(ctx, c, tied)
@@ -67,10 +68,10 @@ func scoreAlone(trees *boost.Model, c *Case) []float64 {
 	return scores
 }
 
-func (s *Staged) addTies(c *Case, alone []float64) []float64 {
+func (s *Staged) addTies(c *Case, alone []float64, wording Wording) []float64 {
 	share := cmp.Or(s.Share, firstShare)
 	scores := slices.Clone(alone)
-	for i, ties := range tie(c, alone) {
+	for i, ties := range tie(c, alone, wording) {
 		scores[i] += share * s.Tied.Predict(feature.Row(&ties))
 	}
 	return scores
@@ -94,7 +95,7 @@ func (s *Staged) Fit(ctx context.Context, examples []Example, seed uint64) (err 
 		repos = append(repos, example.Repo)
 	}
 	folds := fold.ByGroup(repos, innerFolds, seed)
-	scores := make([][]float64, len(examples))
+	scores, wordings := make([][]float64, len(examples)), make([]Wording, len(examples))
 	var models []*boost.Model
 	for held := range slices.Max(folds) + 1 {
 		train, test := fold.Split(folds, held)
@@ -105,19 +106,26 @@ func (s *Staged) Fit(ctx context.Context, examples []Example, seed uint64) (err 
 		if err != nil {
 			return err
 		}
+		wording, err := fitWording(ctx, fold.Pick(examples, train))
+		if err != nil {
+			return err
+		}
 		for _, i := range test {
-			scores[i] = scoreAlone(trees, examples[i].Case)
+			scores[i], wordings[i] = scoreAlone(trees, examples[i].Case), wording
 		}
 		models = append(models, trees)
 	}
 	s.Alone, s.Share = boost.Mean(models), 0.8
-	if s.Tied, err = fitTied(ctx, examples, scores, seed); err != nil {
+	if s.Wording, err = fitWording(ctx, examples); err != nil {
+		return err
+	}
+	if s.Tied, err = fitTied(ctx, examples, scores, wordings, seed); err != nil {
 		return err
 	}
 	s.Ties, _ = feature.Describe[Ties]()
 	for i, example := range examples {
 		if example.Judge != nil || example.Unfixed {
-			scores[i] = s.addTies(example.Case, scores[i])
+			scores[i] = s.addTies(example.Case, scores[i], wordings[i])
 		}
 	}
 	s.fitUnreleased(examples, scores)
@@ -187,9 +195,9 @@ func fitAlone(ctx context.Context, examples []Example, seed uint64) (*boost.Mode
 	})
 }
 
-func fitTied(ctx context.Context, examples []Example, scores [][]float64, seed uint64) (*boost.Model, error) {
+func fitTied(ctx context.Context, examples []Example, scores [][]float64, wordings []Wording, seed uint64) (*boost.Model, error) {
 	data := Table(examples, func(i int) (rows [][]float32) {
-		ties := tie(examples[i].Case, scores[i])
+		ties := tie(examples[i].Case, scores[i], wordings[i])
 		for j := range ties {
 			rows = append(rows, feature.Row(&ties[j]))
 		}

@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,4 +76,15 @@ func (m Marks) Names() []string {
 		}
 	}
 	return names
+}
+
+// Kinds yields 0, which stands for any flaw, and then the number of each weakness in the set, from 1.
+func (m Marks) Kinds() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for kind := range len(weaknesses) + 1 {
+			if (kind == 0 || m&weaknessMark(kind-1) != 0) && !yield(kind) {
+				return
+			}
+		}
+	}
 }
