@@ -26,7 +26,7 @@ const (
 	leastEffect = 0.1
 )
 
-// A fact words what some features saw. Its text is empty if they saw nothing.
+// A fact is a sentence about a commit, with the names of the features behind it. Its text is empty if it does not hold.
 type fact struct{ text, features string }
 
 func when(condition bool, format string, args ...any) string {

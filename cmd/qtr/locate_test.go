@@ -60,6 +60,21 @@ func TestLocateFindsTheFixAndItsBackport(t *testing.T) {
 	}
 	if got := qtr(t, gifFlaw, "locate", "--advisory", "-", "--repo", w.Dir); !strings.Contains(got.stdout, "first released in v1.0.1, v1.1") {
 		t.Errorf("text: %+v", got)
+	} else if !strings.Contains(got.stdout, "v1.1 has "+w.fix[:12]) {
+		t.Errorf("the text does not name the release's commit: %+v", got)
+	}
+}
+
+func TestLocateSaysWhenThereIsNoFix(t *testing.T) {
+	w := newWidget(t)
+	fork := filepath.Join(t.TempDir(), "fork")
+	w.Git("branch", "old", w.unrelated)
+	w.Git("clone", "--single-branch", "--branch", "old", "file://"+w.Dir, fork)
+	for _, format := range []string{"text", "osv"} {
+		got := qtr(t, gifFlaw, "locate", "--advisory", "-", "--repo", fork, "--format", format)
+		if got.status != 0 || !strings.Contains(got.stdout+got.stderr, "no fix found here") || strings.Contains(got.stdout, `"ranges"`) {
+			t.Errorf("%s: %+v", format, got)
+		}
 	}
 }
 

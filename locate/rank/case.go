@@ -1,5 +1,5 @@
 // Package rank orders a repository's commits for an advisory: a sieve keeps a shortlist,
-// ranking 0 scores each commit alone, ranking 1 adds an LLM's verdicts, and ranking 2
+// ranking 0 scores each commit alone, ranking 1 adds an LLM's review, and ranking 2
 // lifts the commits that are tied to the best ones.
 package rank
 

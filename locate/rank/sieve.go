@@ -16,7 +16,8 @@ const (
 	poolSize = 1000
 	// Shortlist is how many commits the sieve keeps by default, before their twins and kin.
 	Shortlist = 52
-	scanned   = 20
+	// scanned is how many of the scan's best commits are kept whatever the sieve says.
+	scanned = 20
 	// embedded is how many distinct headings BERT reads.
 	embedded = 12
 )
@@ -64,7 +65,6 @@ func (s *Sieve) Shortlist(search *feature.Search, scope Scope) []int {
 	}
 	list := &shortlist{Search: search, scope: scope, sifted: fold.Pick(pool, Order(scores)), has: map[int]bool{}}
 	list.addBest(size)
-	// The scan's own best guard against what the sieve has learnt from other projects.
 	for _, commit := range pool[:min(len(pool), scanned)] {
 		list.add(commit)
 	}
