@@ -1,10 +1,12 @@
 package locate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"qtr/data/advisory"
 	"qtr/internal/git/gittest"
@@ -21,6 +23,8 @@ type project struct {
 	*gittest.Repo
 	t      *testing.T
 	chores int
+	// published is the advisory's date, by default the present.
+	published time.Time
 }
 
 func newProject(t *testing.T) *project {
@@ -59,7 +63,7 @@ func (p *project) release(tag string) {
 func (p *project) locate(fixedVersions []string, links ...string) *Result {
 	p.t.Helper()
 	a := &advisory.Advisory{
-		ID: "CVE-2020-1111", Published: advisory.DateOf(p.Now), FixedVersions: fixedVersions,
+		ID: "CVE-2020-1111", Published: advisory.DateOf(cmp.Or(p.published, p.Now)), FixedVersions: fixedVersions,
 		Description: "A path traversal in extract in archive.py lets a crafted archive write outside the target folder.",
 	}
 	for _, id := range links {
@@ -85,9 +89,25 @@ func TestAHistoryWithoutTheFixGetsNone(t *testing.T) {
 	p.expect(p.locate([]string{"1.1"}), "no tag found for 1.1")
 	p.expect(p.locate(nil), "")
 	p.expect(p.locate([]string{"1.1"}, p.Git("rev-parse", "v1.0")), "not taken for the fix")
+	p.write("Explain the path in extract", "        # The target is a path in the folder.\n")
+	p.expect(p.locate([]string{"1.1"}), "")
+	p.Commit("Rename extract's target in the archive module", map[string]string{"archive.py": strings.ReplaceAll(opening+closing, "target", "path")})
+	p.expect(p.locate([]string{"1.1"}), "")
+	p.Git("reset", "--hard", "HEAD~2")
 	fix := p.fix()
 	p.chore()
 	p.expect(p.locate([]string{"1.1"}), "no tag found for 1.1", fix)
+}
+
+func TestAForkMayTakeTheFixInYearsLater(t *testing.T) {
+	p := newProject(t)
+	p.published = p.Now
+	p.Now = p.Now.AddDate(3, 0, 0)
+	p.write("Let extract list the target folder", "        print(target, folder)\n")
+	p.expect(p.locate([]string{"1.1"}), "")
+	fix := p.fix()
+	p.chore()
+	p.expect(p.locate([]string{"1.1"}), "", fix)
 }
 
 func TestARevertedFixIsNone(t *testing.T) {

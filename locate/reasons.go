@@ -63,7 +63,7 @@ func (r ranking) facts(c *feature.Candidate) []fact {
 			"Text TextShare TextNear TextInside KinText SubjectText SubjectCovered RarestWord TextCovered MessageCovered Phrases MessageSymbols Similarity SimilarityGap"},
 		{r.shared("its diff has", inCode), "InChanged InAdded InRemoved InSection InHunks InTests InNotes Anywhere BestHunk Density RarestInCode ChangedShare HunksShare " +
 			"AnywhereShare BestHunkShare NotesShare TestsShare SymbolsChanged SymbolsInSection SymbolsAround SymbolsInTests WordsCovered SymbolsCovered"},
-		{timing(math.Ceil(float64(c.Committed))),
+		{r.timing(c.Commit),
 			"Committed Authored FirstTwin CommitsBefore YearsBeforeID Released KinReleased"},
 		{when(c.RepairWords+c.WeaknessWords > 0, "reads like a repair of %s", strings.Join(r.Weaknesses.Names(), " or ")), "WeaknessWords RepairHunks RepairWords"},
 		{when(c.Security+c.Fault+c.SecurityWords > 0, "speaks of security or a fault"), "Security Fault Harden SecurityWords FaultWords HardenWords"},
@@ -108,7 +108,11 @@ func (r ranking) reasons(candidate int) []Reason {
 	return reasons[:min(len(reasons), maxReasons)]
 }
 
-func timing(daysEarly float64) string {
+func (r ranking) timing(commit int) string {
+	if r.Advisory.Published.IsZero() {
+		return ""
+	}
+	daysEarly := math.Ceil(float64(r.Advisory.Published.Time().Unix()-r.Index.Facts(commit).Committed) / history.Day)
 	unit := cmp.Or(when(math.Abs(daysEarly) == 1, "day"), "days")
 	return cmp.Or(when(daysEarly == 0, "made on the day of publication"),
 		when(daysEarly > 0, "made %.0f %s before publication", daysEarly, unit), when(daysEarly < 0, "made %.0f %s after publication", -daysEarly, unit))

@@ -108,3 +108,18 @@ func (c *Candidate) Undoes(x *history.Index, earlier *Candidate) bool {
 func (c *Candidate) Repeats(earlier *Candidate) bool {
 	return Share(terms.Shared(c.Digest.Lines(), earlier.Digest.Lines()), len(earlier.Digest.Lines())) >= 0.8
 }
+
+func speaksOfRepair(words []terms.Term) bool {
+	marks := terms.MarksOf(words...)
+	return marks.Has(terms.Fault) || marks.Has(terms.Harden)
+}
+
+var tidyWords = sync.OnceValue(func() []terms.Term {
+	return terms.Of("refactor rename cleanup tidy typo docs style reformat lint polish")
+})
+
+// onlyTidies reports whether a commit's subject opens with a word of housekeeping, and its message speaks of no repair.
+func onlyTidies(x *history.Index, commit int) bool {
+	opening := terms.Append(nil, x.Subject(commit))
+	return terms.Shared(terms.Set(opening[:min(len(opening), 2)]), tidyWords()) > 0 && !speaksOfRepair(x.Words(commit))
+}

@@ -15,8 +15,10 @@ type Candidate struct {
 	Digest *history.Digest
 	// Windows has a bit for each of the query's firm windows that holds the commit, and KinWindows for its twins too.
 	Windows, KinWindows uint32
-	// IsReleased says that a final release holds the commit or a twin.
-	IsReleased bool
+	// Unreleased says that the repository has releases, and that no final one holds the commit or a twin.
+	Unreleased bool
+	// Tidies says that the commit calls itself housekeeping.
+	Tidies bool
 }
 
 // Features are all that ranking 0 sees.

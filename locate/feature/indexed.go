@@ -163,15 +163,16 @@ func days(from, to int64) float32 { return float32(to-from) / history.Day }
 
 func (s *Search) measureTime(commit int, twins []int, f *Indexed) {
 	x := s.Index
-	facts, order := x.Facts(commit), int(s.commits[commit].order)
-	f.Committed, f.Authored, f.Delay = s.daysEarly(facts.Committed), s.daysEarly(facts.Authored), days(facts.Authored, facts.Committed)
+	order := int(s.commits[commit].order)
+	authored, committed := s.dates(commit)
+	f.Committed, f.Authored, f.Delay = s.daysEarly(committed), s.daysEarly(authored), days(authored, committed)
 	f.CommitsBefore, f.YearsBeforeID, f.Released, f.DaysToRelease, f.CommitsToRelease = unknown, unknown, unknown, unknown, unknown
 	if !s.Advisory.Published.IsZero() {
 		f.CommitsBefore = float32(s.published - order)
 	}
 	if s.year != 0 {
 		start := time.Date(s.year, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
-		f.YearsBeforeID, f.PublicationLag = days(facts.Committed, start)/365, float32(int(s.daysEarly(start)/365))
+		f.YearsBeforeID, f.PublicationLag = days(committed, start)/365, float32(int(s.daysEarly(start)/365))
 		if s.Advisory.Published.IsZero() {
 			f.PublicationLag = unknown
 		}
@@ -180,7 +181,7 @@ func (s *Search) measureTime(commit int, twins []int, f *Indexed) {
 	f.Depth = float32(min(deep, s.total-1-order))
 	if release := int(x.Place(commit).Release); release != history.None {
 		f.Depth = unknown
-		f.Released, f.DaysToRelease = s.daysEarly(s.releaseTime(release)), days(facts.Committed, s.releaseTime(release))
+		f.Released, f.DaysToRelease = s.daysEarly(s.releaseTime(release)), days(committed, s.releaseTime(release))
 		f.CommitsToRelease = float32(int(s.commits[x.Releases[release].Commit].order) - order)
 	}
 	f.FirstTwin, f.KinReleased = f.Committed, f.Released
@@ -200,7 +201,7 @@ func (s *Search) measureWindows(commit int, twins []int, f *Indexed) {
 	for _, twin := range twins {
 		kin |= s.inside[twin]
 	}
-	committed := s.Index.Facts(commit).Committed
+	_, committed := s.dates(commit)
 	f.NarrowestWindow = unknown
 	var firm uint32
 	for i, window := range s.Windows {
@@ -257,7 +258,7 @@ func (s *Search) measureKin(commit int, twins []int, f *Indexed) {
 
 // Candidate measures a commit by the index, and leaves the rest to MeasureDiffs and MeasureMeaning.
 func (s *Search) Candidate(commit int) *Candidate {
-	c := &Candidate{Commit: commit}
+	c := &Candidate{Commit: commit, Unreleased: len(s.Index.Releases) > 0, Tidies: onlyTidies(s.Index, commit)}
 	s.Measure(commit, &c.Indexed)
 	var firm uint32
 	for i, window := range s.Windows {
@@ -268,7 +269,7 @@ func (s *Search) Candidate(commit int) *Candidate {
 	c.Windows = s.inside[commit] & firm
 	for _, twin := range append(s.Index.Twins(commit), commit) {
 		c.KinWindows |= s.inside[twin] & firm
-		c.IsReleased = c.IsReleased || s.Index.Place(twin).Release != history.None
+		c.Unreleased = c.Unreleased && s.Index.Place(twin).Release == history.None
 	}
 	return c
 }

@@ -30,6 +30,8 @@ type Search struct {
 	leadTickets map[terms.Term]float32
 	// lastRelease and windowLag are how many days before publication the newest release, and the nearest end of a window, were made.
 	lastRelease, windowLag float32
+	// isFork says that only a few commits, none of them released, follow publication.
+	isFork bool
 	// The best matches anywhere, around publication, and inside a window.
 	best, bestNear, bestInside match
 	namedFiles                 int
@@ -73,8 +75,8 @@ func NewSearch(x *history.Index, a *advisory.Advisory) *Search {
 	s.inside, s.before = markWindows(x, s.Windows)
 	s.matchMessages()
 	s.matchTickets()
-	s.matchPaths()
 	s.dateReleases()
+	s.matchPaths()
 	s.promise()
 	s.followLeaders()
 	return s
@@ -164,7 +166,7 @@ func (s *Search) matchPaths() {
 			continue
 		}
 		text := Share(s.commits[commit].text, s.best.text)
-		early := int32(Flag(s.daysEarly(facts.Committed) > 0))
+		early := int32(Flag(s.daysEarly(facts.Committed) > 0 || s.isFork))
 		for _, path := range x.Touched(commit) {
 			s.paths[path].add(facts)
 			s.paths[path].early += early
@@ -223,11 +225,32 @@ func (s *Search) dateReleases() {
 			s.lastRelease = early
 		}
 	}
+	const forkCommits = 200
+	late, lateReleased := 0, false
+	for commit := range s.Index.Commits() {
+		if s.daysEarly(s.Index.Facts(commit).Committed) < 0 {
+			late, lateReleased = late+1, lateReleased || s.Index.Place(commit).Release != history.None
+		}
+	}
+	s.isFork = !lateReleased && late <= forkCommits
 	for _, window := range s.Windows {
 		if window.Role != Doubted && window.To != history.None {
 			s.windowLag = nearer(s.windowLag, s.daysEarly(s.releaseTime(window.To)))
 		}
 	}
+}
+
+// dates returns when a commit counts as authored and committed. A fork may take a fix in years after publication,
+// so an unreleased cherry-pick keeps the date of its original, and a fork's own commit is not late if it speaks of a fault or a check.
+func (s *Search) dates(commit int) (authored, committed int64) {
+	facts := s.Index.Facts(commit)
+	if s.Index.Place(commit).Release != history.None || !(s.daysEarly(facts.Committed) < 0) {
+		return facts.Authored, facts.Committed
+	}
+	if authored = facts.Authored; s.isFork && speaksOfRepair(s.Index.Words(commit)) {
+		authored = min(authored, s.Advisory.Published.Time().Unix())
+	}
+	return authored, authored
 }
 
 // promise gives each commit a rough score, which only has to keep the fix among the first few hundred.
@@ -240,9 +263,10 @@ func (s *Search) promise() {
 		m := &s.commits[commit]
 		m.promise = Share(m.text, s.best.text) + 0.8*Share(m.path, s.best.path) + Flag(m.names) + 1.5*m.ticket
 		if !s.Advisory.Published.IsZero() {
-			early := s.daysEarly(s.Index.Facts(commit).Committed)
+			_, committed := s.dates(commit)
+			early := s.daysEarly(committed)
 			m.promise += 0.9 / (1 + max(early/180, -early/45))
-			if early > 0 {
+			if early > 0 || s.isFork {
 				s.published++
 			}
 			if -30 < early && early < 150 {

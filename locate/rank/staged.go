@@ -135,7 +135,10 @@ func (s *Staged) Fit(ctx context.Context, examples []Example, seed uint64) (err 
 
 // IsLikely reports whether a candidate with a final score is taken for a fix.
 func (s *Staged) IsLikely(c *feature.Candidate, score float64) bool {
-	return score >= Likely && c.OtherCVE == 0 && (c.IsReleased || score >= s.Unreleased)
+	// No release vouches for an unreleased commit, and any edit of the right file scores well there.
+	const lateDays = 60
+	unrelated := (c.Tidies || c.CommentShare == 1 || c.Authored < -lateDays) && c.KinNamesAdvisory+c.KinSharesTicket == 0
+	return score >= Likely && c.OtherCVE == 0 && (!c.Unreleased || score >= s.Unreleased && !unrelated)
 }
 
 // fitUnreleased raises the bar for unreleased commits until few of the histories without a fix get one.
@@ -152,7 +155,7 @@ func (s *Staged) fitUnreleased(examples []Example, scores [][]float64) {
 		best, released := 0.0, false
 		for j, score := range Probabilities(scores[i]) {
 			if c := example.Candidates[j]; s.IsLikely(c, score) {
-				best, released = max(best, score), released || c.IsReleased
+				best, released = max(best, score), released || !c.Unreleased
 			}
 		}
 		if unfixed++; released {
