@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -115,7 +116,7 @@ func (c *Cell) Run(ctx context.Context, command Command) (*Result, error) {
 
 // watch waits until the command ends, exceeds a limit or is no longer wanted.
 func (c *Cell) watch(ctx context.Context, pid int, timeout func() time.Duration, ended, flooded <-chan struct{}) Limit {
-	started, ticks := time.Now(), time.Tick(watchInterval)
+	started, ticks, watched := time.Now(), time.Tick(watchInterval), &family{root: strconv.Itoa(pid)}
 	for {
 		select {
 		case <-ended:
@@ -125,7 +126,7 @@ func (c *Cell) watch(ctx context.Context, pid int, timeout func() time.Duration,
 		case <-flooded:
 			return Output
 		case <-ticks:
-			switch processes, memory := usage(pid); {
+			switch processes, memory := watched.usage(); {
 			case time.Since(started) > timeout():
 				return Time
 			case memory > c.project.sandbox.options.Memory:

@@ -9,20 +9,35 @@ import (
 	"strings"
 )
 
-// usage counts a process with its descendants, and the bytes of memory that they hold. Without /proc it finds none.
-func usage(root int) (processes int, memory int64) {
+// A family is a process with its descendants.
+type family struct {
+	root string
+	// parents is by process id. It spares reading about all the machine's processes at every look.
+	parents map[string]string
+}
+
+// usage counts the processes, and the bytes of memory that they hold. Without /proc it finds none.
+func (f *family) usage() (processes int, memory int64) {
 	entries, _ := os.ReadDir("/proc")
-	children := map[string][]string{}
+	parents, children := map[string]string{}, map[string][]string{}
 	for _, entry := range entries {
-		if pid := entry.Name(); pid[0] >= '1' && pid[0] <= '9' {
+		pid := entry.Name()
+		if pid[0] < '1' || pid[0] > '9' {
+			continue
+		}
+		// A process whose parent has ended has a new one.
+		parent, known := f.parents[pid]
+		if _, hasParent := f.parents[parent]; !known || !hasParent && parent != "0" {
 			// The program's name, in brackets, may hold any character; the state and the parent follow it.
 			status, _ := os.ReadFile("/proc/" + pid + "/stat")
 			if fields := strings.Fields(string(status[bytes.LastIndexByte(status, ')')+1:])); len(fields) > 1 {
-				children[fields[1]] = append(children[fields[1]], pid)
+				parent = fields[1]
 			}
 		}
+		parents[pid], children[parent] = parent, append(children[parent], pid)
 	}
-	for queue := []string{strconv.Itoa(root)}; len(queue) > 0; queue = queue[1:] {
+	f.parents = parents
+	for queue := []string{f.root}; len(queue) > 0; queue = queue[1:] {
 		queue = append(queue, children[queue[0]]...)
 		delete(children, queue[0])
 		processes++
