@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 
 	"qtr/data/corpus"
@@ -156,10 +157,14 @@ const fewestRuns = 10
 // A signal whose weight would contradict its wording is left out.
 func FitRuns(ctx context.Context, rows []*RunRow) (*qa.RunCard, error) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r *RunRow) bool { return r.Tested.Flagged() || len(r.Signals) == 0 || r.NonCommercial })
-	labels, counts := make([]bool, len(rows)), map[bool]int{}
-	for i, r := range rows {
-		labels[i] = r.Correct()
+	labels, weights, counts, sizes := make([]bool, len(rows)), make([]float64, len(rows)), map[bool]int{}, map[string]float64{}
+	for _, r := range rows {
 		counts[r.Correct()]++
+		sizes[r.Bug]++
+	}
+	for i, r := range rows {
+		// A bug's patches are much alike, so ten of them are far from ten examples.
+		labels[i], weights[i] = r.Correct(), 1/math.Sqrt(sizes[r.Bug])
 	}
 	if min(counts[true], counts[false]) < fewestRuns {
 		return nil, fmt.Errorf("weighing the runs needs signals of %d correct and %[1]d incorrect patches that pass the tests", fewestRuns)
@@ -176,7 +181,7 @@ func FitRuns(ctx context.Context, rows []*RunRow) (*qa.RunCard, error) {
 				features[i] = append(features[i], float32((value-e.Usual)*observe.OneIf(has)))
 			}
 		}
-		fitted, err := linear.Train(ctx, features, labels, linear.Options{L2: 1})
+		fitted, err := linear.Train(ctx, features, labels, linear.Options{L2: 1, Weights: weights})
 		if err != nil {
 			return nil, err
 		}

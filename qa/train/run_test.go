@@ -1,6 +1,7 @@
 package train
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestReadRunsKeepsOnlyWhatRunningShowed(t *testing.T) {
 func TestFitRunsKeepsEachSignalsDirection(t *testing.T) {
 	var rows []*RunRow
 	for i := range 60 {
-		r := &RunRow{Patch: &corpus.Patch{Label: corpus.Incorrect}, Tested: qa.Result{Score: 0.5, Threshold: 0.3}}
+		r := &RunRow{Patch: &corpus.Patch{Bug: fmt.Sprint(i), Label: corpus.Incorrect}, Tested: qa.Result{Score: 0.5, Threshold: 0.3}}
 		if i%2 == 0 {
 			r.Label = corpus.Correct
 		}

@@ -87,7 +87,10 @@ func (l literal) other(random *rand.Rand, constants pool, d dialect) string {
 		parts := integerParts().FindStringSubmatch(l.text)
 		v, _ := strconv.ParseInt(parts[1], 10, 32)
 		w, _ := strconv.ParseInt(integerParts().FindStringSubmatch(borrowed)[1], 10, 32)
-		// Large values are avoided: as sizes or exponents, they use up the time of all other probes.
+		if isJava && random.IntN(12) == 0 {
+			return pick(random, "Integer.MAX_VALUE", "Integer.MIN_VALUE", "65536")
+		}
+		// Large values are rare: as sizes or exponents, they use up the time of all other probes.
 		if w > 10_000 || w < -10_000 {
 			w = v
 		}
@@ -116,6 +119,11 @@ func (l literal) other(random *rand.Rand, constants pool, d dialect) string {
 	quote := l.text[:1]
 	if borrowed[:1] != quote {
 		borrowed = l.text
+	}
+	if len(constants[character]) > 0 && random.IntN(2) == 0 {
+		if c := pick(random, constants[character]...); !strings.ContainsAny(c[1:len(c)-1], "\"'`") {
+			borrowed = c
+		}
 	}
 	return quote + otherText(random, l.text[1:len(l.text)-1], borrowed[1:len(borrowed)-1]) + quote
 }
