@@ -68,6 +68,9 @@ func (s *session) notices(ctx context.Context, chosen func(file string) bool) (b
 	if len(files) == 0 {
 		return true, nil
 	}
+	if err := s.finishBase(ctx); err != nil {
+		return false, err
+	}
 	p, err := s.run(ctx, suite.Request{Files: files})
 	if err != nil {
 		return false, err

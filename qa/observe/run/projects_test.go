@@ -134,8 +134,16 @@ class TestMean:
 	})
 	partedBy(t, found, "right", "alike", "partial")
 
+	// A far test that fails with every patch turns out to fail without one too.
+	p.options.Budget = 0
+	writeFiles(t, p.dir, files{"tests/far/test_offline.py": "def test_offline():\n    assert False\n"})
+	p.check(t, map[string]trial{
+		"right": try(p.meanWith("not values"), unflagged, "Broken:[]"),
+		"alike": try(p.meanWith("len(values) == 0"), unflagged, "Broken:[]"),
+	})
+
 	// A script that holds no test makes pytest end with an error, which is no failure of the patch.
-	p.bug.FailingTests, p.options.Command, p.options.Budget = nil, p.options.Command+" tests/far", 0
+	p.bug.FailingTests, p.options.Command = nil, p.options.Command+" tests/far"
 	p.check(t, map[string]trial{"script": try(both(p.meanWith("not values"), files{"test_fix.py": "print(1)\n"}), unflagged, "untested")})
 }
 

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -101,8 +102,8 @@ func (s *session) hosts(shared bool) (hosts []*probe.Host) {
 
 // runsFile reports whether the command may run the tests of a file.
 func (s *session) runsFile(file string) bool {
-	whole := s.whole.Load()
-	if len(whole.Tests) == 0 || whole.IsQuiet() {
+	whole := cmp.Or(s.whole.Load(), s.usual.Load())
+	if whole == nil || len(whole.Tests) == 0 || whole.IsQuiet() {
 		return true
 	}
 	content := string(s.suite.Read(file))

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type session struct {
 	base record
 	// whole is the base's run of all tests, once that has ended.
 	whole atomic.Pointer[pass]
+	// usual is the first run of all tests that a contender finished. It stands in until then.
+	usual atomic.Pointer[pass]
 	// startTook is how long the base took for the tests in first.
 	startTook time.Duration
 	// first are the tests that are run before the rest, or none if that would save nothing.
@@ -73,16 +76,32 @@ func (s *session) test(ctx context.Context) error {
 	if err := s.startBase(ctx); err != nil {
 		return err
 	}
-	ended := make(chan struct{})
-	return parallel.Do(ctx,
-		func(ctx context.Context) error {
-			err := s.finishBase(ctx)
-			if err == nil {
-				close(ended)
-			}
+	if err := s.runNearest(ctx); err != nil {
+		return err
+	}
+	for {
+		waiting := slices.DeleteFunc(slices.Clone(s.contenders), func(c *contender) bool { return c.isComplete || s.drops(c) })
+		if len(waiting) == 0 {
+			return nil
+		}
+		err := parallel.Do(ctx,
+			func(ctx context.Context) error { return s.each(ctx, "running all tests on", waiting, s.complete) },
+			func(ctx context.Context) error {
+				if len(waiting) < max(2, s.workers-1) { // A core is free.
+					return s.finishBase(ctx)
+				}
+				return nil
+			})
+		if err == nil {
+			err = s.explain(ctx, waiting)
+		}
+		if err == nil {
+			err = s.settle(ctx)
+		}
+		if err != nil {
 			return err
-		},
-		func(ctx context.Context) error { return s.testContenders(ctx, ended) })
+		}
+	}
 }
 
 // startBase builds the source and finds the bug's tests. If the bug names some, it needs only those and their neighbours.
@@ -100,6 +119,9 @@ func (s *session) startBase(ctx context.Context) error {
 			return s.checkBase(start)
 		case !start.IsQuiet() && slices.ContainsFunc(start.failures(), s.isNamed):
 			s.base, s.startTook = record{start}, start.Took
+			if s.mayBeAll(start) {
+				return s.finishBase(ctx)
+			}
 			return nil
 		}
 	}
@@ -138,30 +160,42 @@ func (s *session) checkBase(p pass) error {
 	return nil
 }
 
-func (s *session) testContenders(ctx context.Context, baseEnded <-chan struct{}) error {
-	if err := s.runNearest(ctx); err != nil {
+// explain runs as much of the base as it takes to judge some contenders' runs of all tests. If they end alike,
+// and fail only what the base fails, its own run of all tests could change no verdict.
+func (s *session) explain(ctx context.Context, contenders []*contender) error {
+	var failures []string
+	isPlain := s.whole.Load() == nil
+	for _, c := range contenders {
+		if isPlain && len(c.runs) > 0 {
+			last, usual := c.runs[len(c.runs)-1], s.usual.Load()
+			isPlain = usual != nil && len(last.Tests) == len(usual.Tests) && last.BuildFailure == "" && !c.runs.fails(wholeCommand)
+			failures = append(failures, slices.DeleteFunc(last.failures(), s.base.fails)...)
+		}
+	}
+	slices.Sort(failures)
+	if only := s.targets(failures[:min(len(failures), 100)], nil); isPlain && len(only) > 0 {
+		p, err := s.run(ctx, suite.Request{Only: only, Timeout: s.fullTime})
+		if err != nil {
+			return err
+		}
+		s.base = append(s.base, p)
+	}
+	if isPlain && len(slices.DeleteFunc(failures, s.base.fails)) == 0 {
+		return nil
+	}
+	if err := s.finishBase(ctx); err != nil {
 		return err
 	}
-	for hasWhole := len(s.base[0].only) == 0; ; hasWhole = true {
-		waiting := slices.DeleteFunc(slices.Clone(s.contenders), func(c *contender) bool { return c.isComplete || s.drops(c) })
-		if len(waiting) == 0 && hasWhole {
-			return nil
-		}
-		if err := s.each(ctx, "running all tests on", waiting, s.complete); err != nil {
-			return err
-		}
-		if !hasWhole {
-			select {
-			case <-baseEnded:
-				s.base = append(s.base, *s.whole.Load())
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-		if err := s.settle(ctx); err != nil {
-			return err
+	if !slices.ContainsFunc(s.base, func(p pass) bool { return len(p.only) == 0 }) {
+		s.base = append(s.base, *s.whole.Load())
+	}
+	// A run that was cut short by the measure of a rival gets the time that the base has shown to be fair.
+	for _, c := range contenders {
+		if n := len(c.runs) - 1; n >= 0 && c.runs[n].Exceeded == sandbox.Time && c.runs[n].Took < s.fairTime(false) {
+			c.runs, c.isComplete = c.runs[:n], false
 		}
 	}
+	return nil
 }
 
 // runNearest spares the contenders that fail the first tests all the others.
@@ -192,7 +226,13 @@ func (s *session) complete(ctx context.Context, c *contender) error {
 	if whole := s.whole.Load(); whole != nil && len(c.runs) > 0 && c.runs.hasAll(*whole) {
 		return nil
 	}
-	return s.runCode(ctx, c, nil)
+	err := s.runCode(ctx, c, nil)
+	if err == nil && c.refusal == nil {
+		if last := c.runs[len(c.runs)-1]; last.Exceeded == "" && len(last.Tests) >= len(s.base[0].Tests) {
+			s.usual.CompareAndSwap(nil, &last)
+		}
+	}
+	return err
 }
 
 // runCode runs a contender's code against the base's tests.
@@ -226,7 +266,7 @@ func (s *session) fullTime() time.Duration { return s.options.Timeout }
 // all cores to itself, and the machine may have got busy.
 func (s *session) fairTime(isPart bool) time.Duration {
 	took := s.startTook
-	if whole := s.whole.Load(); whole != nil {
+	if whole := cmp.Or(s.whole.Load(), s.usual.Load()); whole != nil {
 		took = max(took, whole.Took)
 	} else if !isPart {
 		return s.options.Timeout

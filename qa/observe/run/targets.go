@@ -174,3 +174,12 @@ func (s *session) savesTime(targets []suite.Target) bool {
 	}
 	return 2*inside < seen
 }
+
+// mayBeAll reports whether the first tests may be all that the command runs: it names their file, or paid no heed to the choice.
+func (s *session) mayBeAll(start pass) bool {
+	isNamed := slices.ContainsFunc(s.first, func(target suite.Target) bool {
+		return strings.Contains(s.options.Command, strings.TrimSuffix(path.Base(target.File), path.Ext(target.File)))
+	})
+	names := slices.Sorted(maps.Keys(start.Tests))
+	return isNamed || len(names) == 0 || !s.lies(names[0], s.first) || !s.lies(names[len(names)-1], s.first)
+}
