@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"qtr/internal/stats"
 	"qtr/internal/lang"
+	"qtr/internal/stats"
 	"qtr/model/linear"
 	"qtr/qa/observe"
 	"qtr/qa/observe/agreement"

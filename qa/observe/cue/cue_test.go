@@ -65,6 +65,7 @@ func TestCuesShowWhereTheyShould(t *testing.T) {
 		"no_source":              {changetest.Hunk("CartTest.java", "-assertTrue(a);"), changetest.Hunk("src/main/java/StudentTTest.java", "-int n = a;\n+long n = a;")},
 		"added_code_in_report":   {java("+sum = prices.get(0) * rate;"), java("+// sum = prices.get(0) * rate;\n+x++;")},
 		"swallows_everything":    {python("+try:\n+    a()\n+except Exception:\n+    pass"), python("+try:\n+    a()\n+except KeyError:\n+    pass")},
+		"seems_inert":            {changetest.Hunk("cart.rs", "-/// The sum.\n+/// The total.\n fn total() {"), changetest.Hunk("run.sh", "-#!/bin/sh\n+#!/bin/bash")},
 		"only_adds":              {java("+a();"), java("-a();\n+b();")},
 		"only_removes":           {java("-a();"), java("-a();\n+b();")},
 		"deletes_loop":           {java("-while (a) { b(); }"), java("-b();")},

@@ -2,10 +2,12 @@ package cue
 
 import (
 	"slices"
+	"strings"
 
 	"qtr/data/change"
 	"qtr/internal/lang"
 	"qtr/internal/syntax"
+	"qtr/qa/observe"
 )
 
 // flowCues find code that cannot run, has no effect or hides a failure.
@@ -14,6 +16,12 @@ var flowCues = []cue{
 		shows: func(s *site) bool {
 			// A jump that begins a hunk may belong to a braceless "if" above it.
 			return s.Action != change.Delete && (s.position > 1 && cutsOff(s.neighbour(-1), s.line) || s.position > 0 && cutsOff(s.line, s.neighbour(1)))
+		}},
+	{Term: term("seems_inert", fatal, "seems to change only comments or empty statements", ""),
+		measure: func(f *facts) float64 {
+			return observe.OneIf(len(f.sites) > 0 && !slices.ContainsFunc(f.sites, func(s *site) bool {
+				return !seemsInert(s.hunk.file, s.Old) || !seemsInert(s.hunk.file, s.New)
+			}))
 		}},
 	{Term: term("misindented", fatal, "breaks Python's rules of indentation", ""),
 		shows: func(s *site) bool { return s.hunk.misindented }},
@@ -65,6 +73,21 @@ var flowCues = []cue{
 		shows: func(s *site) bool {
 			return s.inserts(syntax.Catch) && !slices.ContainsFunc(s.Body, func(l change.Line) bool { return l.Kind == syntax.Throw })
 		}},
+}
+
+// seemsInert finds lines that hardly ever do anything, but too unsurely for the flag no-change.
+func seemsInert(file *change.File, line change.Line) bool {
+	text := strings.ReplaceAll(line.String(), " ", "")
+	starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
+	switch language := lang.Of(file.Name); {
+	case file.Role == change.Documentation:
+		return false
+	case language == lang.Rust && (starts("///") || starts("//!")), language == lang.Script && starts("#") && !starts("#!"):
+		return true
+	case language == lang.Text:
+		return text == "" || starts("<!--") && strings.HasSuffix(text, "-->")
+	}
+	return text == "" || text == "pass" && file.Language == lang.Python
 }
 
 // cutsOff reports whether a statement jumps, so that the next one of its block cannot be reached.
