@@ -102,7 +102,7 @@ func (p *Project) refChange(ctx context.Context, ref string, leaveOut []string) 
 	default:
 		warning = fmt.Sprintf("%s was taken for the branch; for the worktree with its uncommitted work, give the path %s", ref, roots[0])
 	}
-	return change, warning, nil
+	return change, warning, nil //nolint:nilerr // The error above is the worktree's, and the branch stands without it.
 }
 
 // worktreesCalled returns the worktrees that a path or a folder's name may mean. They are among those that git lists.

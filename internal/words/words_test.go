@@ -21,7 +21,7 @@ func TestForeign(t *testing.T) {
 		"Cart.total 在空购物车上抛出异常\n### Steps to reproduce\n清空购物车，然后结账。":          true,
 		"Корзина падает\nЕсли корзина пуста, total бросает исключение.":       true,
 		"Absturz bei leerem Warenkorb\nWenn der Korb leer ist, stürzt es ab.": true,
-		"El carrito falla\nCuando el carrito no tiene nada se cierra.":   true,
+		"El carrito falla\nCuando el carrito no tiene nada se cierra.":        true,
 		"장바구니가 비어 있으면 충돌\n":                                                   true,
 		"NPE in Cart.total\n":                       false,
 		"slugify drops 你好\n":                        false,

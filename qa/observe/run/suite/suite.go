@@ -2,7 +2,6 @@
 package suite
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -128,7 +127,9 @@ type stored struct {
 func (s *Suite) Run(ctx context.Context, request Request) (*Outcome, error) {
 	s.lock.Lock()
 	isFirst := s.first == nil
-	s.first = cmp.Or(s.first, &request)
+	if isFirst {
+		s.first = &request
+	}
 	s.lock.Unlock()
 
 	key := s.keyOf(request)
