@@ -78,10 +78,11 @@ func (m *Model) weighRun(ctx context.Context, task *observe.Task, subjects []*su
 		if s.Run == nil {
 			continue
 		}
-		s.among, s.basis = cmp.Or(m.card.Run, builtinRunCard()).Apply(s.among, s.Signals), append(s.basis, RunBasis)
 		if run.Concerns(s.Run) {
 			s.Flags = slices.DeleteFunc(s.Flags, func(flag Flag) bool { return flag.Code == observe.OffTopic })
+			s.among = s.among.OnTopic()
 		}
+		s.among, s.basis = cmp.Or(m.card.Run, builtinRunCard()).Apply(s.among, s.Signals), append(s.basis, RunBasis)
 	}
 	if len(subjects) == 1 {
 		subjects[0].alone = subjects[0].among

@@ -55,3 +55,11 @@ func TestAReasonIsWhatTheSignalDidToTheScore(t *testing.T) {
 		t.Errorf("got %+v, want %+v last", reasons, want)
 	}
 }
+
+func TestOnTopicUndoesTheDoubt(t *testing.T) {
+	card := Calibrated{Card: Card{Bias: 1, Entries: []Entry{{Name: Doubt.Name, Weight: -1.5}}}}
+	got := card.Judge([]observe.Signal{{Name: Doubt.Name, Value: 2}}, 0.9).OnTopic()
+	if math.Abs(got.Probability-linear.Sigmoid(1)) > 1e-9 || len(got.Reasons) > 0 {
+		t.Errorf("got %+v", got)
+	}
+}

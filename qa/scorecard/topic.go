@@ -3,6 +3,7 @@ package scorecard
 import (
 	"slices"
 
+	"qtr/model/linear"
 	"qtr/qa/observe"
 	"qtr/qa/observe/topic"
 )
@@ -58,4 +59,13 @@ func (t *Topic) Weigh(c *observe.Candidate) observe.Evidence {
 		found.Flags = []observe.Flag{{Code: observe.OffTopic, Text: "has next to nothing in common with the report", File: c.Edit.Files[0].Path}}
 	}
 	return found
+}
+
+// OnTopic returns the judgement without the reason that Doubt gave, for a patch that is known to act on the bug.
+func (j Judgement) OnTopic() Judgement {
+	if at := slices.IndexFunc(j.Reasons, func(r Reason) bool { return r.Text == Doubt.High }); at >= 0 {
+		j.Probability = linear.Sigmoid(linear.Logit(j.Probability) - j.Reasons[at].Effect)
+		j.Reasons = slices.Concat(j.Reasons[:at], j.Reasons[at+1:])
+	}
+	return j
 }
