@@ -11,6 +11,7 @@ import (
 
 	"qtr/internal/cache"
 	"qtr/internal/git"
+	"qtr/internal/parallel"
 )
 
 // format changes whenever the cache's contents would, as with any change to package terms.
@@ -21,10 +22,19 @@ const indexes cache.Store = "commits"
 // Open returns the index of a repository, from the cache as far as that is current.
 func Open(ctx context.Context, repo *git.Repo) (*Index, error) {
 	x := newIndex(repo)
-	if data, ok := indexes.Get(x.cacheKey()); !ok || !decode(data, x.columns()) {
-		x = newIndex(repo)
+	var refs []byte
+	err := parallel.Do(ctx,
+		func(ctx context.Context) (err error) { refs, err = listRefs(ctx, repo); return err },
+		func(context.Context) error {
+			if data, ok := indexes.Get(x.cacheKey()); !ok || !decode(data, x.columns()) {
+				x = newIndex(repo)
+			}
+			return nil
+		})
+	if err != nil {
+		return nil, err
 	}
-	return x.Refresh(ctx)
+	return x.follow(ctx, refs)
 }
 
 // Refresh returns the index itself if the branches and tags have not moved, and otherwise a new one.
@@ -33,6 +43,10 @@ func (x *Index) Refresh(ctx context.Context) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
+	return x.follow(ctx, refs)
+}
+
+func (x *Index) follow(ctx context.Context, refs []byte) (*Index, error) {
 	boundary, err := shallowBoundary(ctx, x.Repo)
 	if err != nil {
 		return nil, err
