@@ -10,7 +10,7 @@ build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/qtr ./cmd/qtr
 
 example: build
-	bin/qtr score --bug examples/report.md --patch examples/candidates/reject-blank.diff
+	bin/qtr rank --bug examples/report.md examples/candidates/reject-blank.diff examples/skip-test.diff
 
 # make test TESTFLAGS=-race adds the race detector.
 test:
