@@ -24,13 +24,13 @@ func (x index) find(name string) []string {
 		name = stem + ".java" // Astor loses the dot.
 	}
 	wanted := strings.Split(strings.TrimPrefix(name, "/"), "/")
-	isAbsolute := path.IsAbs(name) || strings.Contains(wanted[0], ":")
+	isElsewhere := path.IsAbs(name) || wanted[0] == ".." || strings.Contains(wanted[0], ":")
 	var found []string
 	best := 0
 	for _, each := range x[path.Base(name)] {
 		parts := strings.Split(each, "/")
 		shared := sharedTail(wanted, parts)
-		if shared < best || shared != len(wanted) && shared != len(parts) && (!isAbsolute || shared < 2) {
+		if shared < best || shared != len(wanted) && shared != len(parts) && (!isElsewhere || shared < 2) {
 			continue
 		}
 		if shared > best {

@@ -70,7 +70,10 @@ func newShop(t *testing.T) (*gittest.Repo, string) {
 
 func TestEveryToolsPathFindsTheFileAndItsMethod(t *testing.T) {
 	repo, _ := newShop(t)
-	for _, path := range []string{tillPath, "/" + tillPath, "/tmp/Arja_Shop_1/" + tillPath, "shop/Till.java", "Shop1b/" + tillPath, "/tmp/x/shop/Tilljava", `C:\work\src\main\java\shop\Till.java`} {
+	for _, path := range []string{
+		tillPath, "/" + tillPath, "/tmp/Arja_Shop_1/" + tillPath, "shop/Till.java", "Shop1b/" + tillPath, "/tmp/x/shop/Tilljava",
+		"../results/buggy/shop/Till.java", `C:\work\src\main\java\shop\Till.java`,
+	} {
 		trial, err := try(t, repo.Dir, "", diffOf(path, tillFix))
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
