@@ -245,6 +245,9 @@ func TestMavenStartsOnlyForPatchesThatPassTheNearestTests(t *testing.T) {
 
 func TestMavenProject(t *testing.T) {
 	p := mavenProject()
+	// The class takes longer to set itself up than a probe may run.
+	const slowStart = `{ static { while (java.lang.management.ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < 4e8) {} }`
+	p.files[flagsSource] = strings.Replace(p.files[flagsSource], "{", slowStart, 1)
 	p.fetch(t)
 	returns := p.returning
 	found := p.check(t, map[string]trial{

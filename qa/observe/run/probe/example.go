@@ -82,8 +82,10 @@ func closing(text string, from int) int {
 }
 
 var (
-	prompt     = pattern(`^\s*(?:>>> ?|In ?\[\d*\]: ?|\.\.\.:? ?)`)
+	prompt     = pattern(`^\s*(?:>>>? ?|In ?\[\d*\]: ?|\.\.\.:? ?)`)
 	inlineCode = pattern("`+([^`]+)`+")
+	// setter matches the methods that an example calls for their effect.
+	setter = pattern(`^(set|add|append|extend|insert|update|put|register|remove|clear|load|configure)([_A-Z]|$)`)
 )
 
 func pythonExamples(h *Host, lines []string) []*Probe {
@@ -104,7 +106,7 @@ func pythonExamples(h *Host, lines []string) []*Probe {
 			a.value = value.get("arguments").child(0)
 		case !value.is("augmented_assignment"):
 			a.value = value
-			a.isDefinition = value.get("function").get("object").is("identifier") && slices.Contains([]string{"append", "add", "update", "extend"}, callee(value))
+			a.isDefinition = value.get("function").is("attribute") && setter().MatchString(callee(value))
 		}
 		if a.value != nothing {
 			found = append(found, a)
@@ -165,7 +167,7 @@ func pythonStatements(lines []string) (statements []string) {
 			continue
 		}
 		for _, match := range inlineCode().FindAllStringSubmatch(lines[i], -1) {
-			if code := strings.TrimSpace(prompt().ReplaceAllString(match[1], "")); isStatement(code, false) {
+			if code := strings.TrimSpace(prompt().ReplaceAllString(match[1], "")); isStatement(code, isArithmetic(code)) {
 				statements = append(statements, code)
 			}
 		}
@@ -177,6 +179,12 @@ var (
 	exceptionLine = pattern(`^[\w.]+(Error|Exception)\b`)
 	blockStart    = pattern(`^(def|class|for|with|try|@)\b.*`)
 )
+
+// isArithmetic wants a number in the code, since paths and options also parse as operations.
+func isArithmetic(code string) bool {
+	root := parse(".py", code)
+	return root.child(0).child(0).is("binary_operator") && len(root.all("integer", "float")) > 0
+}
 
 // isStatement takes a bare name or number only after a prompt: elsewhere it is more likely a word or a result.
 func isStatement(code string, isPrompted bool) bool {

@@ -103,7 +103,12 @@ func javaAssertion(n *node, valued map[string]bool) assertion {
 		if len(arguments) > usual+1 && strings.HasPrefix(arguments[0].text, `"`) && !strings.HasPrefix(arguments[len(arguments)-1].text, `"`) || len(arguments) > 3 {
 			arguments = arguments[1:]
 		}
-		return assertion{statement: n, value: subject(arguments[:min(usual+1, len(arguments))], usual, valued), results: 1}
+		values := arguments[:min(usual+1, len(arguments))]
+		// What is compared tells more patches apart than whether the comparison holds.
+		if len(values) == 1 && values[0].is("binary_expression") && isComparison(values[0]) {
+			values = []*node{values[0].get("left"), values[0].get("right")}
+		}
+		return assertion{statement: n, value: subject(values, usual, valued), results: 1}
 	case strings.HasPrefix(name, "assert"):
 		for _, argument := range arguments {
 			if body := argument.get("body"); argument.is("lambda_expression") && body.is(callKinds...) {
@@ -115,6 +120,11 @@ func javaAssertion(n *node, valued map[string]bool) assertion {
 		return assertion{statement: n, value: n.child(0)} // The project's own assertion tells the value in its message.
 	}
 	return none
+}
+
+func isComparison(binary *node) bool {
+	operator := binary.text[binary.get("left").end-binary.start : binary.get("right").start-binary.start]
+	return slices.Contains([]string{"<", "<=", ">", ">=", "==", "!="}, strings.TrimSpace(operator))
 }
 
 func (java) call(h *Host, code string) *Probe {

@@ -31,6 +31,7 @@ def test_till():
         till.add("apple", 'x');
         assertEquals("after one", 12.0, till.total(), 0.1);
         assertThat(price("fig")).isEqualTo(3);
+        assertTrue(0.5 < price("plum"));
         assertThrows(Error.class, () -> till.close(-1L));
         try {
             price("");
@@ -69,7 +70,7 @@ func TestSeedsKeepOnlyWhatACheckNeeds(t *testing.T) {
 	}{
 		"test_till.py":  {pythonTests, []string{`till = Till(10); till.add("apple", 2); till.total()`, `price("fig", tax=True)`, `price("")`, `price("a")`}},
 		"till_test.go":  {goTests, []string{`Price("a")`, `Round(1.5)`}},
-		"TillTest.java": {javaTests, []string{`Till till = new Till(10.5); till.add("apple", 'x'); till.total()`, `price("fig")`, `Till till = new Till(10.5); till.add("apple", 'x'); till.close(-1L)`, `price("")`}},
+		"TillTest.java": {javaTests, []string{`Till till = new Till(10.5); till.add("apple", 'x'); till.total()`, `price("fig")`, `price("plum")`, `Till till = new Till(10.5); till.add("apple", 'x'); till.close(-1L)`, `price("")`}},
 	} {
 		if diff := cmp.Diff(test.want, inputs(Seeds([]*Host{NewHost(file, []byte(test.source), nil)}, nil, nil, ""))); diff != "" {
 			t.Errorf("%s:\n%s", file, diff)
@@ -85,6 +86,8 @@ func TestExamplesOfReports(t *testing.T) {
 		"session":  {">>> a = 1\n>>> price(a)\nTraceback (most recent call last):\n  File \"x\", line 1\n    inner(2)\nKeyError: 1\n>>> b\nshown(3)", []string{`price("a")`, "b"}},
 		"fence":    {"It fails:\r\n```python\r\nt = Till(\r\n    5)\r\nprint(t.total())\r\n```", []string{"(Till( 5))", "t = Till( 5); t.total()"}},
 		"notebook": {"In [1]: from till import price as p\n        p(2)\nOut[1]: wrong(1)", []string{"p(2)"}},
+		"set-up":   {">> t = Till()\n>> shop.set_tax(t, 2)\n>> shop.total(t)", []string{"Till()", "t = Till(); shop.set_tax(t, 2)", "t = Till(); shop.set_tax(t, 2); shop.total(t)"}},
+		"sum":      {"In `src/till`, `2*fig` is wrong.", []string{"2*fig"}},
 		"prose":    {"Note: calling `price(0)` (as I did) fails.\nSee here (twice)", []string{"price(0)"}},
 	} {
 		if diff := cmp.Diff(test.want, inputs(examples(NewHost("test_till.py", []byte(pythonTests), nil), strings.ReplaceAll(test.report, "\r", ""), nil))); diff != "" {

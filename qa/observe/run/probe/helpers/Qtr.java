@@ -101,6 +101,7 @@ final class Qtr implements Runnable {
     @SuppressWarnings("all")
     static void run(Object test, int[] numbers) throws Exception {
         java.lang.management.ThreadMXBean threads = java.lang.management.ManagementFactory.getThreadMXBean();
+        java.lang.management.ClassLoadingMXBean loading = java.lang.management.ManagementFactory.getClassLoadingMXBean();
         long each = 1001 * 1000000L;
         long spent = 0;
         int unstopped = 0;
@@ -112,11 +113,14 @@ final class Qtr implements Runnable {
             current = probe;
             System.clearProperty("qtr.reached1");
             System.clearProperty("qtr.reached2");
+            long classes = loading.getTotalLoadedClassCount();
             Thread thread = new Thread(probe);
             thread.setDaemon(true);
             thread.start();
             for (long start = System.nanoTime(); thread.isAlive(); thread.join(10)) {
-                if (threads.getThreadCpuTime(thread.getId()) > each || System.nanoTime() - start > 30 * each) {
+                // A class that is cut short while it sets itself up would spoil every later probe.
+                long limit = loading.getTotalLoadedClassCount() == classes ? each : each + 1000000000L;
+                if (threads.getThreadCpuTime(thread.getId()) > limit || System.nanoTime() - start > 30 * limit) {
                     break;
                 }
             }
@@ -130,7 +134,8 @@ final class Qtr implements Runnable {
                     unstopped++;
                 }
             }
-            long took = endless ? each : probe.nanos;
+            // Only the first probe that needs a class pays for loading it.
+            long took = endless ? each : loading.getTotalLoadedClassCount() == classes ? probe.nanos : 0;
             spent += took;
             int reached = System.getProperty("qtr.reached2") != null ? 2 : System.getProperty("qtr.reached1") != null ? 1 : 0;
             java.io.OutputStream records = new java.io.FileOutputStream(System.getenv("HOME") + "/.qtr/records", true);
