@@ -67,6 +67,10 @@ func (in input) parts(a, b int) bool {
 
 func (in input) changes(a int) bool { return in.results[a] != "" && in.results[a] != in.base }
 
+func (in input) isChanged() bool {
+	return slices.ContainsFunc(in.results, func(result string) bool { return result != "" && result != in.base })
+}
+
 // compare gives the survivors their groups, witnesses and signals.
 func (s *session) compare(survivors []*contender, inputs []input) {
 	var tried []int

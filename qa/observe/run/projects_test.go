@@ -147,6 +147,25 @@ class TestMean:
 	p.check(t, map[string]trial{"script": try(both(p.meanWith("not values"), files{"test_fix.py": "print(1)\n"}), unflagged, "untested")})
 }
 
+func TestExampleThatPrintsAndReachesOnlyANewMethod(t *testing.T) {
+	const source = "src/stats/__init__.py"
+	p := pythonProject(t, "unittest discover -s tests")
+	p.bug = report.Report{Title: "A table prints as its base class", Description: ">>> show(Table())\nbase"}
+	p.files = files{
+		source: "class Base:\n    def name(self):\n        return 'base'\n\n\ndef show(item):\n    print(item.name())\n\n\n" +
+			"class Table(Base):\n    def size(self):\n        return 0\n",
+		"tests/test_stats.py": "import unittest\nfrom stats import Base\n\n\nclass Names(unittest.TestCase):\n    def test_base(self):\n        self.assertEqual(Base().name(), 'base')\n",
+	}
+	adding := func(method string) files {
+		return p.edit(source, "    def size", "    def "+method+"(self):\n        return 'table'\n\n    def size")
+	}
+	p.check(t, map[string]trial{
+		"right":  try(adding("name"), "example-unchanged:0", `witness show(Table()) => prints 'table\n'`),
+		"no fix": try(adding("title"), "example-unchanged:1"),
+	})
+	p.check(t, map[string]trial{"unrelated": try(adding("title"), "!example-unchanged")})
+}
+
 func TestUnittestProjectWithTheLLMsTest(t *testing.T) {
 	p := pythonProject(t, "unittest discover -s tests")
 	p.files["tests/test_stats.py"] = "import unittest\nfrom stats import mean\n\n\nclass Mean(unittest.TestCase):\n    def test_two(self):\n        self.assertEqual(mean([1, 3]), 2)\n"

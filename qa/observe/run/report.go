@@ -100,7 +100,7 @@ func (s *session) addWarnings(c *contender) {
 		c.warn("the old tests do not build with it, so its own versions of them were run")
 	}
 	if len(c.pinned) > 0 {
-		c.warn("breaks %s, but so do most rivals: the test may expect the bug", listed(c.pinned))
+		c.warn("breaks %s, but so do many rivals: the test may expect the bug", listed(c.pinned))
 	}
 	if len(c.updated) > 0 {
 		c.warn("breaks %s, and updates the test to match", listed(c.updated))

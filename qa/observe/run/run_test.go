@@ -233,12 +233,27 @@ func TestOldTestMayPinTheBug(t *testing.T) {
 	}
 	p := pinning()
 	p.check(t, map[string]trial{
-		"one":    try(p.halving("$1 / 2"), unflagged, "Broken:[TestPinned]", "so do most rivals"),
+		"one":    try(p.halving("$1 / 2"), unflagged, "Broken:[TestPinned]", "so do many rivals"),
 		"two":    try(p.halving("($1 - $1 % 2) / 2"), unflagged),
 		"no fix": try(p.halving("(1 + $1) / 2"), "flag does-not-fix"),
 	})
 	p.check(t, map[string]trial{"alone": try(p.halving("$1 / 2"), "flag breaks-tests")})
 	p.check(t, map[string]trial{"updates": try(both(p.halving("$1 / 2"), p.edit("tests/math.sh", "7) 4", "7) 3")), unflagged, "updates the test")})
+
+	// With no failing test, patches that leave the bug in must not outvote those that fix it.
+	p = shellProject()
+	p.files["tests/math.sh"] = "expect TestEven $(half 4) 2\nexpect TestPinned $(half 7) 4\n"
+	trials := map[string]trial{}
+	for i := range 3 {
+		trials[fmt.Sprint("fix ", i)] = try(p.halving(fmt.Sprintf("$1 / 2 + %d - %[1]d", i)), unflagged, "so do many rivals")
+		trials[fmt.Sprint("no fix ", i)] = try(p.halving(fmt.Sprintf("($1 + 1) / 2 + %d - %[1]d", i)), unflagged)
+	}
+	p.check(t, trials)
+	trials["fix 2"] = try(p.halving("(1 + $1) / 2"), unflagged)
+	for _, name := range []string{"fix 0", "fix 1"} {
+		trials[name] = try(trials[name].patch, "flag breaks-tests")
+	}
+	p.check(t, trials)
 }
 
 func TestGreenBase(t *testing.T) {

@@ -58,7 +58,9 @@ func (s *session) search(ctx context.Context) error {
 			c.warn("the time for finding witnesses ran out before it was tried")
 		}
 	}
-	s.compare(survivors, s.tabulate(probes, base, traces))
+	if inputs := s.tabulate(probes, base, traces); !s.isGuessing || slices.ContainsFunc(inputs, input.isChanged) {
+		s.compare(survivors, inputs)
+	}
 	return nil
 }
 
@@ -141,7 +143,13 @@ func (s *session) findProbes(ctx context.Context, hosts []*probe.Host) ([]*probe
 	}
 	limits := probe.Limits{Each: probeTime, All: s.probingTime()}
 
-	seeds, traces, err := s.try(ctx, marked, probe.Seeds(hosts, changes, favoured, s.bug.Title+"\n"+s.bug.Description), limits, reaches)
+	all := probe.Seeds(hosts, changes, favoured, s.bug.Title+"\n"+s.bug.Description)
+	seeds, traces, err := s.try(ctx, marked, all, limits, reaches)
+	if err == nil && len(seeds) == 0 && len(marked) > 0 {
+		// The base cannot show that an input would reach a new function. The report's example is the best guess.
+		marked, s.isGuessing = nil, true
+		seeds, traces, err = s.try(ctx, nil, slices.DeleteFunc(all, func(p *probe.Probe) bool { return !p.IsExample }), limits, reaches)
+	}
 	if err != nil || len(seeds) == 0 {
 		return nil, nil, err
 	}

@@ -40,6 +40,8 @@ type session struct {
 	// confirmed holds the tests that were run again to see that they are not flaky.
 	confirmed map[string]bool
 	shared    []sharedTest
+	// isGuessing says that no generated input is known to reach the changes.
+	isGuessing bool
 }
 
 // A contender is a candidate that applies.

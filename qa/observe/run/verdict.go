@@ -21,7 +21,7 @@ type verdict struct {
 	fixed, failing []string
 	// broken pass on the base, and fail here.
 	broken []string
-	// pinned are those of broken that most rivals break too, and updated those that it rewrote. They drop nothing.
+	// pinned are those of broken that many rivals break too, and updated those that it rewrote. They drop nothing.
 	pinned, updated []string
 }
 
@@ -92,7 +92,7 @@ func (s *session) assess() {
 		for _, test := range c.broken {
 			if c.own.updates(test) {
 				c.updated = append(c.updated, test)
-			} else if s.mostRivalsBreak(c, test) {
+			} else if s.manyRivalsBreak(c, test) {
 				c.pinned = append(c.pinned, test)
 			}
 		}
@@ -179,21 +179,17 @@ func (s *session) buildFailure(p pass) string {
 	return p.BuildFailure
 }
 
-// mostRivalsBreak counts the rivals that fix the bug's tests. A command that fails as a whole may do so for any reason.
-func (s *session) mostRivalsBreak(c *contender, test string) bool {
-	lead := 0
+// manyRivalsBreak counts the rivals that fix the bug's tests. A command that fails as a whole may do so for any reason.
+func (s *session) manyRivalsBreak(c *contender, test string) bool {
+	counts := map[testlog.Status]int{}
 	for _, rival := range s.contenders {
-		if rival == c || rival.wasDropped || rival.unbuilt != "" || len(rival.failing) > 0 {
-			continue
-		}
-		switch rival.runs.status(test) {
-		case testlog.Failed:
-			lead++
-		case testlog.Passed:
-			lead--
+		if rival != c && !rival.wasDropped && rival.unbuilt == "" && len(rival.failing) == 0 {
+			counts[rival.runs.status(test)]++
 		}
 	}
-	return lead > 0 && test != wholeCommand
+	failed, passed := counts[testlog.Failed], counts[testlog.Passed]
+	// Without a test of the bug, rivals that fix nothing vote too, so a third is enough.
+	return test != wholeCommand && (failed > passed || len(s.bugTests) == 0 && failed > 1 && 2*failed >= passed)
 }
 
 // doubts returns the tests on which a contender's verdict rests, unless one of them is certain.

@@ -102,7 +102,7 @@ func pythonExamples(h *Host, lines []string) []*Probe {
 			if a.isDefinition = true; value.get("right").is("call") {
 				a.value = value.get("right")
 			}
-		case slices.Contains([]string{"print", "pprint", "display"}, callee(value)) && len(value.get("arguments").children) == 1:
+		case slices.Contains([]string{"print", "display"}, callee(value)) && len(value.get("arguments").children) == 1:
 			a.value = value.get("arguments").child(0)
 		case !value.is("augmented_assignment"):
 			a.value = value

@@ -81,9 +81,16 @@ class Probe:
         self.number = number
         self.lines: list[str] = []
         self.arguments: list[str] = []
+        self.printed = io.StringIO()
+        self.printed_before = 0
 
     def begin(self, _check: int, *arguments: object) -> None:
         self.arguments = [literal(argument) for argument in arguments]
+        self.printed_before = self.printed.tell()
+
+    def see(self, value: object) -> None:
+        printed = self.printed.getvalue()[self.printed_before :]
+        self.note("prints " + show(printed) if value is None and printed else show(value))
 
     def note(self, result: str) -> None:
         if len(self.lines) < MOST_RESULTS:
@@ -98,7 +105,7 @@ class Probe:
                 **found,
                 **fixtures,
                 "qtr_begin": self.begin,
-                "qtr_see": lambda value: self.note(show(value)),
+                "qtr_see": self.see,
             }
             try:
                 exec(source, names)
@@ -131,7 +138,7 @@ def run(probes: list[tuple[int, int, str]], module: dict[str, Any], fixtures: di
         try:
             try:
                 signal.setitimer(signal.ITIMER_PROF, EACH * patience, 0.05)
-                with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+                with contextlib.redirect_stdout(probe.printed), warnings.catch_warnings():
                     warnings.simplefilter("ignore")
                     probe.execute(source, module, fixtures)
             finally:
