@@ -148,6 +148,7 @@ func weightsTable(card *qa.RunCard) *document.Table {
 	table := document.NewTable("runs-weights", "Fitted on all rows that may be trained on", "signal", "weight", "usual value")
 	table.Add("log-odds from text", document.Number(card.Own), document.Cell{})
 	table.Add("bias", document.Number(card.Bias), document.Cell{})
+	table.Add("margin of the threshold", document.Number(card.Margin), document.Cell{})
 	for _, e := range card.Entries {
 		table.Add(e.Name, document.Number(e.Weight), document.Number(e.Usual))
 	}

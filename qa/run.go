@@ -22,10 +22,12 @@ type (
 )
 
 // A RunCard moves a judgement from text by the signals of running the tests. Few patches have those,
-// so it is fitted apart. The threshold moves as the score of a patch with the usual signals does.
+// so it is fitted apart.
 type RunCard struct {
 	// Own is the weight of that judgement's log-odds.
 	Own float64 `json:"own"`
+	// Margin lowers the threshold's log-odds, so that as many correct patches are kept as without the signals.
+	Margin float64 `json:"margin"`
 	scorecard.Card
 }
 
@@ -49,10 +51,9 @@ func (c *RunCard) Apply(j scorecard.Judgement, signals []observe.Signal) scoreca
 	if !slices.ContainsFunc(signals, func(signal observe.Signal) bool { return terms[signal.Name].Name != "" }) {
 		return j
 	}
-	moved := func(p float64, signals []observe.Signal) float64 {
-		return linear.Sigmoid(c.Own*linear.Logit(p) + c.LogOdds(signals))
-	}
-	j.Probability, j.Threshold, j.BaseRate = moved(j.Probability, signals), moved(j.Threshold, nil), moved(j.BaseRate, nil)
+	moved := func(p, by float64) float64 { return linear.Sigmoid(c.Own*linear.Logit(p) + by) }
+	usual := c.LogOdds(nil)
+	j.Probability, j.Threshold, j.BaseRate = moved(j.Probability, c.LogOdds(signals)), moved(j.Threshold, usual-c.Margin), moved(j.BaseRate, usual)
 	reasons := c.Reasons(signals, terms)
 	for _, reason := range j.Reasons {
 		reason.Effect *= c.Own

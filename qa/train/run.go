@@ -83,8 +83,12 @@ func (r *RunRow) With(card *qa.RunCard) (score float64, keep bool) {
 	if r.Tested.Flagged() {
 		return r.Tested.Score, false
 	}
-	j := card.Apply(scorecard.Judgement{Probability: r.Tested.Score, Threshold: r.Tested.Threshold, BaseRate: 0.5}, r.Signals)
+	j := r.judged(card)
 	return j.Probability, j.Probability >= j.Threshold
+}
+
+func (r *RunRow) judged(card *qa.RunCard) scorecard.Judgement {
+	return card.Apply(scorecard.Judgement{Probability: r.Tested.Score, Threshold: r.Tested.Threshold, BaseRate: 0.5}, r.Signals)
 }
 
 // ReplayRuns judges the patches that were run, in folds of whole bug groups. Reserved bugs are left out.
@@ -195,10 +199,32 @@ func FitRuns(ctx context.Context, rows []*RunRow) (*qa.RunCard, error) {
 			}
 		}
 		if len(sensible) == len(terms) {
+			card.Margin = marginOf(card, rows)
 			return card, nil
 		}
 		terms = sensible
 	}
+}
+
+// marginOf finds how far the threshold must fall to keep as many correct rows as it does without the signals.
+func marginOf(card *qa.RunCard, rows []*RunRow) float64 {
+	var shortfalls []float64
+	kept := 0
+	for _, r := range rows {
+		if !r.Correct() {
+			continue
+		}
+		j := r.judged(card)
+		shortfalls = append(shortfalls, linear.Logit(j.Threshold)-linear.Logit(j.Probability))
+		if r.Tested.Score >= r.Tested.Threshold {
+			kept++
+		}
+	}
+	slices.Sort(shortfalls)
+	if kept == 0 || shortfalls[kept-1] < 0 {
+		return 0
+	}
+	return math.Ceil(shortfalls[kept-1]*100) / 100
 }
 
 func usual(rows []*RunRow, signal string) float64 {

@@ -40,8 +40,13 @@ func TestFitRunsKeepsEachSignalsDirection(t *testing.T) {
 	if err != nil || len(card.Entries) != 1 || card.Entries[0].Name != "behaviour-agreement" {
 		t.Fatalf("got %+v, %v", card, err)
 	}
-	if score, keep := rows[1].With(card); score > 0.3 || keep {
-		t.Errorf("a patch that disagrees scores %v and is kept: %v", score, keep)
+	if score, _ := rows[1].With(card); score > 0.3 {
+		t.Errorf("a patch that disagrees scores %v", score)
+	}
+	for i, r := range rows {
+		if _, keep := r.With(card); r.Correct() && !keep {
+			t.Errorf("text keeps every correct patch, but the signals drop number %d", i)
+		}
 	}
 	if _, err := FitRuns(t.Context(), rows[:10]); err == nil {
 		t.Error("ten rows were enough")
