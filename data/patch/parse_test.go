@@ -248,6 +248,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(test.diff))
 	}
 	f.Add([]byte(mailOf("One", plainDiff) + mailOf("Two", must(Parse([]byte(plainDiff))).Reverse().String())))
+	f.Add([]byte("x\n+++ A.java\n@@-7\n-a;\n+b;\ny\n+++ A.java\n@@-7\nb;\n+a;"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parsed, err := Parse(data)
 		if err != nil {
@@ -261,7 +262,9 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		again := mustParse(t, parsed.String()).Counts()
-		if again.Added != counts.Added || again.Removed != counts.Removed {
+		// Parts that end in one file may only now be seen as a series, in which lines cancel out.
+		isSeries := counts.Files < len(parsed.Files)
+		if again.Added-again.Removed != counts.Added-counts.Removed || again.Added != counts.Added && !isSeries {
 			t.Errorf("%+v became %+v in:\n%s", counts, again, parsed)
 		}
 	})
