@@ -102,7 +102,7 @@ func TestPageShowsFindings(t *testing.T) {
 	page.want("#warnings, .note", "the report is short|Note it fails a rival's test")
 	page.want(".review", "Reviewer 0.90 It retries, as the report asks.|Reviewer 0.00 "+markup)
 	page.want(".card:last-child .title .tag", "fixes 1 test|breaks 1 test|behaviour 2")
-	page.want("#groups .name, #groups .witnesses", "1.diff|2.diff|upload(3) gives sent|3.diff|upload(3) gives "+markup)
+	page.want("#groups .name, #groups .witnesses", "1.diff|2.diff|upload(3) → sent|3.diff|upload(3) → "+markup)
 	page.Screenshot("findings")
 	page.Click(`[aria-label="Show 3.diff"]`)
 	page.await(".card:last-child .tests", "UploadTest::retries|UploadTest::stops")

@@ -42,7 +42,7 @@ Title        x
 Tests        breaks x
              fixes a, b, c, d, e and 2 more
 Behaviour    group 2
-Witness      x gives x
+Witness      x → x
 Review       0.10: review x
 Reasons      + x reason
 `
@@ -50,12 +50,12 @@ Reasons      + x reason
 		t.Errorf("text:\n%s", got)
 	}
 	table, err := csv.NewReader(strings.NewReader(printed(t, "csv", fullResult("x")))).ReadAll()
-	want := []string{"0.5", "text; run; review", "breaks-tests", "0.1", "review x", "a; b; c; d; e; f; g", "x", "", "2", "x gives x"}
+	want := []string{"0.5", "text; run; review", "breaks-tests", "0.1", "review x", "a; b; c; d; e; f; g", "x", "", "2", "x → x"}
 	if err != nil || !slices.Equal(table[1][slices.Index(table[0], "threshold"):], want) {
 		t.Errorf("csv: %q, %v", table, err)
 	}
 	markdown := printed(t, "markdown", fullResult("x"))
-	for _, line := range []string{"## qtr: drop", "- **breaks-tests**: flag x (`x:3`)", "- breaks `x`", "(0.10): review x", "- `x` gives `x`", "- For: x reason"} {
+	for _, line := range []string{"## qtr: drop", "- **breaks-tests**: flag x (`x:3`)", "- breaks `x`", "(0.10): review x", "- `x` → `x`", "- For: x reason"} {
 		if !strings.Contains(markdown, line+"\n") {
 			t.Errorf("no %q in\n%s", line, markdown)
 		}

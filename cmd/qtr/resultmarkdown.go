@@ -112,7 +112,7 @@ func evidenceMarkdown(result *qa.Result) string {
 	if review := result.Review; review != nil {
 		fmt.Fprintf(&text, "**Review** by an LLM (%.2f): %s\n\n", review.Probability, inert(review.Reason))
 	}
-	list("Witnesses", each(result.Witnesses, func(w qa.Witness) string { return codeSpan(w.Input) + " gives " + codeSpan(w.Result) }))
+	list("Witnesses", each(result.Witnesses, func(w qa.Witness) string { return codeSpan(w.Input) + " → " + codeSpan(w.Result) }))
 	list("Warnings", each(result.Warnings, inert))
 	list("Reasons", each(result.OtherReasons(), func(reason qa.Reason) string {
 		side := "Against: "

@@ -59,7 +59,7 @@ func reasonText(reason qa.Reason) string {
 	return sign + reason.Text + placeText(reason.File, reason.Line)
 }
 
-func witnessText(witness qa.Witness) string { return witness.Input + " gives " + witness.Result }
+func witnessText(witness qa.Witness) string { return witness.Input + " → " + witness.Result }
 
 // someOf lists the first few names, each as quote writes it.
 func someOf(names []string, quote func(string) string) string {

@@ -56,7 +56,7 @@ export function testsSection({ run }) {
 
 export function witnessList(witnesses) {
   return element("ul", "witnesses", ...witnesses.map(({ input, result }) =>
-    element("li", "", element("code", "", input), element("span", "hint", " gives "), element("code", "result", result))));
+    element("li", "", element("code", "", input), element("span", "hint", " → "), element("code", "result", result))));
 }
 
 export const witnessSection = ({ witnesses }) => witnesses?.length && section("Inputs that set it apart", witnessList(witnesses));
