@@ -258,13 +258,12 @@ func FuzzParse(f *testing.F) {
 		if back := parsed.Reverse().Counts(); back.Added != counts.Removed || back.Removed != counts.Added {
 			t.Errorf("%+v reversed is %+v", counts, back)
 		}
-		if counts.Added+counts.Removed == 0 {
+		// Printed without their messages, two parts for one file may read as a series or a repeat.
+		if counts.Added+counts.Removed == 0 || counts.Files < len(parsed.Files) {
 			return
 		}
 		again := mustParse(t, parsed.String()).Counts()
-		// Parts that end in one file may only now be seen as a series, in which lines cancel out.
-		isSeries := counts.Files < len(parsed.Files)
-		if again.Added-again.Removed != counts.Added-counts.Removed || again.Added != counts.Added && !isSeries {
+		if again.Added != counts.Added || again.Removed != counts.Removed {
 			t.Errorf("%+v became %+v in:\n%s", counts, again, parsed)
 		}
 	})
