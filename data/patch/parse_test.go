@@ -259,7 +259,11 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%+v reversed is %+v", counts, back)
 		}
 		// Printed without their messages, two parts for one file may read as a series or a repeat.
-		if counts.Added+counts.Removed == 0 || counts.Files < len(parsed.Files) {
+		oldPaths := map[string]bool{}
+		for _, file := range parsed.Files {
+			oldPaths[file.OldPath] = true
+		}
+		if counts.Added+counts.Removed == 0 || min(counts.Files, len(oldPaths)) < len(parsed.Files) {
 			return
 		}
 		again := mustParse(t, parsed.String()).Counts()
