@@ -26,7 +26,7 @@ func (java) tests(root *node) (tests []*test) {
 	for _, n := range root.children[class].get("body").children {
 		name, modifiers := n.get("name").text, n.child(0).text
 		isTest := testAnnotation().MatchString(modifiers) || strings.HasPrefix(name, "test") && strings.HasPrefix(modifiers, "public") && !strings.Contains(modifiers, "static")
-		if n.is("method_declaration") && isTest && len(n.get("parameters").children) == 0 && n.get("body") != nothing {
+		if n.is("method_declaration") && isTest && len(n.get("parameters").children) == 0 {
 			tests = append(tests, &test{name, n, n})
 		}
 	}

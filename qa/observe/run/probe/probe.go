@@ -70,7 +70,9 @@ func NewHost(file string, source []byte, changes []Change) *Host {
 		return nil
 	}
 	h.root = parse(file, h.source)
-	if h.tests = h.dialect.tests(h.root); len(h.tests) == 0 {
+	// A rival's tests may be broken, and a probe needs the whole of its test.
+	isBroken := func(t *test) bool { return t.whole.hasError || t.function.get("body").text == "" }
+	if h.tests = slices.DeleteFunc(h.dialect.tests(h.root), isBroken); len(h.tests) == 0 {
 		return nil
 	}
 	for _, change := range changes {

@@ -159,6 +159,7 @@ func FuzzStrangersText(f *testing.F) {
 	f.Add(pythonTests, ">>> price(1)\nIn [2]: x = f(\n", "R\t0\t-5\tx\nE\t0\t2\t1\n")
 	f.Add(javaTests, `price("a").b(`, "R\t0\t9\tx\ty\tz\nE\t0\t1\t1\n")
 	f.Add(goTests, "till.Price(\"\\", "E\t-1\t1\t1\n")
+	f.Add("package till\n\nfunc TestOpen(t *testing.T) {\n", "", "")
 	f.Fuzz(func(_ *testing.T, source, report, records string) {
 		for _, file := range []string{"test_a.py", "ATest.java", "a_test.go"} {
 			changes := []Change{Compare(file, []byte(source), []byte(report))}

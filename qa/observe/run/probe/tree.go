@@ -41,9 +41,7 @@ func parse(file, source string) *node {
 	defer tree.Close()
 	cursor := tree.Walk()
 	defer cursor.Close()
-	root := copyNode(cursor, source, nil)
-	root.hasError = tree.RootNode().HasError()
-	return root
+	return copyNode(cursor, source, nil)
 }
 
 func copyNode(cursor *sitter.TreeCursor, source string, parent *node) *node {
@@ -52,7 +50,7 @@ func copyNode(cursor *sitter.TreeCursor, source string, parent *node) *node {
 		return nil
 	}
 	n := &node{kind: from.Kind(), field: cursor.FieldName(), span: span{int(from.StartByte()), int(from.EndByte())}, parent: parent}
-	n.text = source[n.start:n.end]
+	n.text, n.hasError = source[n.start:n.end], from.HasError()
 	if cursor.GotoFirstChild() {
 		for more := true; more; more = cursor.GotoNextSibling() {
 			if child := copyNode(cursor, source, n); child != nil {
